@@ -49,7 +49,10 @@ function script({ tools = [], messages = [] }: ChatRequest, anchor?: Anchor): Re
     return { ...(shown && record), submit_review: { summary: "A scripted review." } };
   }
   if (has("run_commands")) {
-    const review = [{ run_commands: { commands: [`git diff ${BASE}...${HEAD}`] } }, { record_finding: finding }];
+    const review: Reply[] = [
+      { run_commands: { commands: [`git diff ${BASE}...${HEAD}`] } },
+      { record_finding: finding },
+    ];
     return (prompt.includes("The findings to vet") ? [keep] : review)[turn] ?? "Done.";
   }
   const issue = {

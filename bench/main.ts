@@ -4,6 +4,7 @@ import { Command } from "commander";
 import pLimit from "p-limit";
 import { findAnchor } from "./instant-model.ts";
 import { type Case, readCases } from "./manifest.ts";
+import { prAgent } from "./pr-agent.ts";
 import { runScript } from "./process.ts";
 import { prepare, withCheckout } from "./repository.ts";
 import { baseline, COMMITS, clineReview, DEFAULT_CLI, type Reviewer } from "./reviewers.ts";
@@ -11,6 +12,7 @@ import { INSTANT, loadResults, runInstant, runReviewer, saveRun } from "./run.ts
 import { readLabels } from "./score.ts";
 import { sheet } from "./sheet.ts";
 import { resultsTable } from "./table.ts";
+import { positive } from "./timing.ts";
 
 interface Options {
   manifest: string[];
@@ -24,6 +26,7 @@ interface Options {
   label: string;
   cli: string;
   baseline?: string;
+  prAgent?: string;
   jobs: number;
   report?: boolean;
   compare?: string;
@@ -41,11 +44,12 @@ const program = new Command("npm run bench --")
   .option("--base-url <url>", "an OpenAI-compatible endpoint, with its key in REVIEW_API_KEY (default: a script)")
   .option("--model <name>", "the model to ask it for")
   .option("--only <ids>", "these cases, separated by commas")
-  .option("--reviewers <names>", "of cline-review and baseline (default: all that are given)")
+  .option("--reviewers <names>", "of cline-review, baseline and pr-agent (default: all that are given)")
   .option("--label <name>", "the name of this cline-review run in the table", "cline-review")
   .option("--cli <path>", "the script of cline-review", DEFAULT_CLI)
   .option("--baseline <dir>", "the installed baseline")
-  .option("--jobs <n>", "reviews at a time; more than one disturbs own time", Number, 1)
+  .option("--pr-agent <path>", "the pr-agent executable of a virtual environment")
+  .option("--jobs <n>", "reviews at a time; more than one disturbs own time", positive, 1)
   .option("--report", "run nothing; show the saved results")
   .option("--compare <names>", "show only these reviewers and labels, separated by commas")
   .option("--sheets <dir>", "run nothing; write a blind labelling sheet for each case")
@@ -55,10 +59,11 @@ function chooseReviewers(options: Options, flags: string[]): [label: string, Rev
   const available: Record<string, () => Reviewer> = {
     "cline-review": () => clineReview(options.cli, [...COMMITS, ...flags]),
     ...(options.baseline && { baseline: () => baseline(options.baseline as string) }),
+    ...(options.prAgent && { "pr-agent": () => prAgent(options.prAgent as string) }),
   };
   return (options.reviewers?.split(",") ?? Object.keys(available)).map((name) => {
     const create = available[name];
-    if (!create) throw new Error(`Cannot run "${name}". Choose cline-review, or baseline with --baseline.`);
+    if (!create) throw new Error(`Cannot run "${name}". Choose cline-review, or give --baseline or --pr-agent.`);
     return [name === "cline-review" ? options.label : name, create()];
   });
 }
@@ -67,7 +72,6 @@ async function runCases(cases: Case[], options: Options, flags: string[]): Promi
   const { out, baseUrl, model = INSTANT } = options;
   if (!baseUrl !== !options.model) throw new Error("Give --base-url and --model together, or neither.");
   if (baseUrl && !/^https?:$/.test(URL.parse(baseUrl)?.protocol ?? "")) throw new Error("--base-url must be a URL.");
-  if (!Number.isInteger(options.jobs) || options.jobs < 1) throw new Error("--jobs must be 1 or more.");
   if (!/^\w[\w.-]*$/.test(options.label)) throw new Error("--label takes letters, digits, dots and dashes.");
 
   const reviewers = chooseReviewers(options, flags);

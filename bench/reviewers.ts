@@ -21,7 +21,7 @@ export interface Setting {
 }
 
 export interface Reviewer {
-  command(setting: Setting): Command;
+  command(setting: Setting): Command | Promise<Command>;
   /** Throws if the review did not finish. */
   comments(outcome: Outcome, setting: Setting): Comment[];
 }
@@ -51,15 +51,18 @@ export function existing(path: string, advice: string): string {
   return resolve(path);
 }
 
-export const modelEnv = ({ url, model }: Pick<Setting, "url" | "model">): Record<string, string> => ({
+const modelEnv = ({ url, model }: Pick<Setting, "url" | "model">): Record<string, string> => ({
   REVIEW_PROVIDER: "openai-compatible",
   REVIEW_BASE_URL: url,
   REVIEW_MODEL: model,
   REVIEW_API_KEY: "added-by-the-proxy",
 });
 
+export const cliScript = (cli: string): string =>
+  existing(cli, "Run `npm run bundle`, or name the command line's script with --cli.");
+
 export function clineReview(cli: string, args: string[]): Reviewer {
-  const script = existing(cli, "Run `npm run bundle`, or name the command line's script with --cli.");
+  const script = cliScript(cli);
   return {
     command: (setting) => ({
       argv: [process.execPath, script, ...args, "--cwd", setting.cwd, "--format", "json"].concat(

@@ -27,7 +27,7 @@ export async function runReviewer(reviewer: Reviewer, cwd: string, endpoint: End
   const proxy = await startProxy(endpoint);
   return withFolder(async (scratch) => {
     const setting = { cwd, scratch, url: proxy.url, model };
-    const outcome = await runCommand(reviewer.command(setting));
+    const outcome = await runCommand(await reviewer.command(setting));
     const calls = proxy.exchanges.map(readCall);
     const result: Result = { model, ...measure(outcome, calls), comments: [] };
     try {
