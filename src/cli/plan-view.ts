@@ -1,0 +1,37 @@
+import { type Preview, previewPlan } from "../review/preview.ts";
+import type { ReviewRequest } from "../review/request.ts";
+import { plural } from "../support/text.ts";
+import { fileRows, listView } from "./report-view.ts";
+import type { Run } from "./run.ts";
+import { print, printJson, safeLine } from "./terminal.ts";
+
+function planView({ model, files, partitions, estimate, cap }: Preview): string {
+  const sections = partitions.map(({ paths, risk, model, briefingTokens }, index) => {
+    const facts = [`${risk} risk`, `a briefing of ${plural(briefingTokens, "token")}`, ...(model ? [model] : [])];
+    return listView(safeLine(`Partition ${index + 1}: ${facts.join(", ")}`), paths.map(safeLine));
+  });
+  const having = (status: string): string[] => fileRows(files.filter((file) => file.status === status));
+  const cost = estimate.cost === null ? "no known price" : `about $${estimate.cost.toFixed(2)}`;
+  const tokens = `${plural(estimate.inputTokens, "input token")}, ${plural(estimate.outputTokens, "output token")}`;
+  return [
+    ...sections,
+    listView("Already reviewed:", having("unchanged")),
+    listView("Skipped:", having("skipped")),
+    listView("Left out:", having("unreviewed")),
+    [
+      safeLine(`Estimate${model ? ` for ${model}` : ""}: ${plural(estimate.calls, "call")}, ${tokens}, ${cost}.`),
+      `Cap: ${cap}. No model was called.`,
+    ].join("\n"),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** `ifEmpty` is said when the change has no files. */
+export async function showPlan(run: Run, request: ReviewRequest, ifEmpty: string): Promise<number> {
+  if (run.flags.format === "sarif") throw new Error("A plan has no findings to put in SARIF. Use --format json.");
+  const preview = run.secrets.maskAll(await previewPlan({ ...request, onProgress: undefined }));
+  if (run.flags.format === "json") await printJson(preview);
+  else await print(preview.partitions.length + preview.files.length > 0 ? planView(preview) : safeLine(ifEmpty));
+  return 0;
+}
