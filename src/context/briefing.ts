@@ -8,6 +8,7 @@ import { definitions } from "./definitions.ts";
 import { type Focus, focusOn, type Snippet } from "./focus.ts";
 import { Listing } from "./listing.ts";
 import { printable } from "./numbering.ts";
+import { sharedState } from "./shared-state.ts";
 import { widen } from "./widen.ts";
 
 export interface BriefedFile {
@@ -20,12 +21,12 @@ export interface BriefedFile {
 const DELETED_LINES_SHOWN = 150;
 const MAX_FOCUSED_FILES = 30;
 /** Below this worth for its size, code is more likely to distract than to help, even if there is room. */
-const MIN_VALUE = 0.005;
+const MIN_VALUE = 0.004;
 
 const KINDS: Record<string, (codebase: Codebase, foci: Focus[]) => Promise<Snippet[]>> = {
   widen: async (_codebase, foci) => foci.flatMap(widen),
   definitions,
-  callers,
+  callers: async (codebase, foci) => [...(await callers(codebase, foci)), ...foci.flatMap(sharedState)],
 };
 
 function fileHeading({ file, label }: BriefedFile, isAudit: boolean): string {
@@ -62,7 +63,7 @@ async function spend(
   for (const snippet of snippets) {
     const listing = offered.get(snippet.path) ?? new Listing(await codebase.lines(snippet.path));
     offered.set(snippet.path, listing);
-    offers.push({ ...snippet, listing, value: snippet.worth / Math.sqrt(200 + listing.cost(snippet.spans)) });
+    offers.push({ ...snippet, listing, value: snippet.worth / Math.sqrt(600 + listing.cost(snippet.spans)) });
   }
   let left = room;
   for (const { path, spans, listing, value } of best(offers, (offer) => offer.value)) {

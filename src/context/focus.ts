@@ -1,9 +1,15 @@
 import { type DiffLine, diffLines, type Hunk } from "../change/hunks.ts";
-import { closenessTo, weightOf } from "./closeness.ts";
-import type { Codebase } from "./codebase.ts";
-import { isComment, type Outline, type Span } from "./outline.ts";
+import { best, closenessTo, weightOf } from "./closeness.ts";
+import type { Codebase, SourceFile } from "./codebase.ts";
+import { isImport } from "./names.ts";
+import { around, enclosing, isComment, opening, type Span, unitAt } from "./outline.ts";
 
-/** Lines that could be shown, and how much a reviewer would miss them. */
+const MIN_LEAD_WORTH = 0.2;
+const MAX_OTHER_FILES = 8;
+const SMALL_FUNCTION_LINES = 30;
+const REACH = 8;
+
+/** Lines that could be shown, and how much a reviewer would miss them: 1 for a function that an added line calls. */
 export interface Snippet {
   path: string;
   spans: Span[];
@@ -11,11 +17,9 @@ export interface Snippet {
 }
 
 /** A changed file, as the start of look-ups. */
-export interface Focus {
+export interface Focus extends SourceFile {
   path: string;
-  lines: string[];
-  outline: Outline;
-  /** The added and removed lines that are code. */
+  /** The added and removed lines, but for comments and imports. */
   edits: DiffLine[];
   weight: number;
   closeness(path: string): number;
@@ -23,6 +27,35 @@ export interface Focus {
 
 export async function focusOn(codebase: Codebase, path: string, hunks: Hunk[]): Promise<Focus> {
   const { lines, outline } = await codebase.file(path);
-  const edits = [...diffLines(hunks).filter(({ mark, text }) => mark !== " " && /\S/.test(text) && !isComment(text))];
+  const isCode = (text: string): boolean => /\S/.test(text) && !isComment(text) && !isImport(text);
+  const edits = [...diffLines(hunks).filter(({ mark, text }) => mark !== " " && isCode(text))];
   return { path, lines, outline, edits, weight: weightOf(path), closeness: closenessTo(path, lines) };
+}
+
+/** Opens the most promising files, and only a few beyond the changed ones, since each must be scanned and parsed. */
+export async function followLeads<Lead extends { path: string; worth: number }>(
+  codebase: Codebase,
+  foci: Focus[],
+  leads: Lead[],
+  snippetsAt: (lead: Lead, file: SourceFile) => Snippet[],
+): Promise<Snippet[]> {
+  const opened = new Set(foci.map(({ path }) => path));
+  const limit = opened.size + MAX_OTHER_FILES;
+  const snippets: Snippet[] = [];
+  for (const lead of best(leads, ({ worth }) => worth)) {
+    if (lead.worth < MIN_LEAD_WORTH || (!opened.has(lead.path) && opened.size >= limit)) continue;
+    opened.add(lead.path);
+    snippets.push(...snippetsAt(lead, await codebase.file(lead.path)));
+  }
+  return snippets;
+}
+
+/** Enough to understand one line: its function if that is small, or else a window and the function's first line. */
+export function surroundings({ lines, outline }: SourceFile, line: number): Span[] {
+  const small = unitAt(outline, line, SMALL_FUNCTION_LINES);
+  if (small?.kind === "function") return [small];
+  const holder = enclosing(outline, line).findLast(({ kind, name }) => name && kind === "function");
+  return holder
+    ? [opening(holder, 1), around(line, REACH, holder)]
+    : [around(line, 2, { start: 1, end: lines.length })];
 }

@@ -19,6 +19,8 @@ const KEYWORDS = new Set(
   unsafe unsigned use using var virtual void when where while with yield`.split(/\s+/),
 );
 
+export const isKeyword = (word: string): boolean => KEYWORDS.has(word);
+
 /** A line without its comment and the text of its strings. What a string interpolates stays. */
 function codeOf(line: string): string {
   if (line.length > MAX_LINE_LENGTH || isComment(line)) return "";
@@ -43,5 +45,6 @@ export function isImport(line: string): boolean {
 
 /** Whether a line does something with a name, and does not just import, list or talk about it. */
 export function uses(line: string, name: string): boolean {
-  return line.includes(name) && !isImport(line) && mentionsIn(line).some((mention) => mention.name === name);
+  if (!line.includes(name) || isImport(line) || /^\s*\w+,$/.test(line)) return false;
+  return mentionsIn(line).some((mention) => mention.name === name);
 }

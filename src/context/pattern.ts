@@ -1,6 +1,7 @@
 import { runInNewContext } from "node:vm";
 import { GitError } from "../change/git.ts";
 import type { Scope } from "../change/scope.ts";
+import { MASK } from "../secrets/secrets.ts";
 
 const MAX_GREP_MS = 20_000;
 const MAX_MATCH_MS = 1000;
@@ -71,12 +72,22 @@ export async function filesMatching({ git, head }: Scope, { queries }: Pattern):
   throw new Error("git could not run that search. Use a simpler pattern.");
 }
 
+/**
+ * Git matched the secret itself, so a pattern such as `mask|guess` would tell whether its guess is right. Beside a
+ * mask, only plain words count: those match the real line too, whatever the secret is.
+ */
+function matches(expression: RegExp, line: string): boolean {
+  if (!line.includes(MASK)) return expression.test(line);
+  const isPlain = !/[\\^$.*+?([{]/.test(expression.source.replace(/\\\W|\(\?<?!\\w\)/g, ""));
+  return isPlain && line.split(MASK).some((part) => expression.test(part));
+}
+
 /** For each file, the numbers of its matching lines. Only a script can be stopped in the middle of a match. */
 export function linesMatching(files: string[][], { expression }: Pattern): number[][] {
-  const match = (): number[][] =>
-    files.map((lines) => lines.flatMap((text, i) => (expression.test(text) ? i + 1 : [])));
+  const run = (): number[][] =>
+    files.map((lines) => lines.flatMap((line, i) => (matches(expression, line) ? i + 1 : [])));
   try {
-    return runInNewContext("match()", { match }, { timeout: MAX_MATCH_MS });
+    return runInNewContext("run()", { run }, { timeout: MAX_MATCH_MS });
   } catch {
     throw new Error(TOO_SLOW);
   }

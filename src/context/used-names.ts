@@ -1,6 +1,6 @@
 import { remember } from "./cache.ts";
 import type { Focus } from "./focus.ts";
-import { isImport, type Mention, mentionsIn } from "./names.ts";
+import { type Mention, mentionsIn } from "./names.ts";
 import { around, linesOf, unitAt } from "./outline.ts";
 
 export interface UsedName extends Mention {
@@ -10,7 +10,7 @@ export interface UsedName extends Mention {
   isEdited: boolean;
 }
 
-const NEARBY_LINES = 15;
+const NEARBY_LINES = 25;
 
 /** The distance to the nearest edit, of each line near one in the same function. */
 function nearbyLines({ outline, edits }: Focus): Map<number, number> {
@@ -28,7 +28,7 @@ function nearbyLines({ outline, edits }: Focus): Map<number, number> {
 export function usedNames(focus: Focus): UsedName[] {
   const names = new Map<string, UsedName>();
   function note(text: string, interestOf: (name: string) => number, isEdited: boolean): void {
-    for (const mention of isImport(text) ? [] : mentionsIn(text)) {
+    for (const mention of mentionsIn(text)) {
       const used = remember(names, mention.name, () => ({ ...mention, interest: 0, isEdited }));
       used.interest = Math.max(used.interest, interestOf(mention.name));
       used.isCall ||= mention.isCall;
@@ -41,7 +41,7 @@ export function usedNames(focus: Focus): UsedName[] {
   const interestOf = (name: string): number => (added.has(name) ? (removed.has(name) ? 0.7 : 1) : 0.8);
   for (const { text } of focus.edits) note(text, interestOf, true);
   for (const [line, distance] of nearbyLines(focus)) {
-    note(focus.lines[line - 1] ?? "", () => 0.45 - (0.25 * distance) / NEARBY_LINES, false);
+    note(focus.lines[line - 1] ?? "", () => 0.5 - (0.25 * distance) / NEARBY_LINES, false);
   }
   return [...names.values()];
 }
