@@ -47,8 +47,9 @@ async function listDiff(
   const rest = file.status === "deleted" ? diff.splice(DELETED_LINES_SHOWN) : [];
   if (change.scope.kind === "audit") for (const line of diff) line.mark = " ";
   await listing.showDiff(change, file.path, diff);
+  if (rest.length === 0) return { listing, notes: [] };
   const note = `[${plural(rest.length, "more removed line")}: read this file's base version from line ${rest[0]?.oldLine}]`;
-  return { listing, notes: rest.length > 0 ? [note] : [] };
+  return { listing, notes: [note] };
 }
 
 /** Adds the snippets that give most for their size, while they fit. */

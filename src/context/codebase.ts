@@ -2,11 +2,13 @@ import type { Change } from "../change/change.ts";
 import { literalPaths } from "../change/git.ts";
 import { plural, splitLines, truncate } from "../support/text.ts";
 import { remember } from "./cache.ts";
+import { cleanPath } from "./hits.ts";
 import { NameIndex } from "./name-index.ts";
 import { printable } from "./numbering.ts";
 import type { Outline } from "./outline.ts";
 import { Outliner } from "./outliner.ts";
-import { cleanPath, MAX_ANSWER_LENGTH, searchCode, showSymbol } from "./search.ts";
+import { searchCode } from "./search.ts";
+import { showSymbol } from "./symbol.ts";
 import { Tree } from "./tree.ts";
 
 export interface SourceFile {
@@ -14,6 +16,7 @@ export interface SourceFile {
   outline: Outline;
 }
 
+const MAX_ANSWER_LENGTH = 14_000;
 const COMMITS_SHOWN = 12;
 
 /** The head of a change, as one run looks things up in it. All that it gives is masked. */
@@ -75,8 +78,7 @@ export class Codebase {
 
   #answer(text: string): string {
     const masked = this.change.secrets.mask(text);
-    const limit = MAX_ANSWER_LENGTH * 1.4;
-    if (masked.length <= limit) return masked;
-    return `${masked.slice(0, masked.lastIndexOf("\n", limit) + 1)}[Cut here. Ask for less, or read on in the file.]`;
+    if (masked.length <= MAX_ANSWER_LENGTH) return masked;
+    return `${masked.slice(0, masked.lastIndexOf("\n", MAX_ANSWER_LENGTH) + 1)}[Cut here. Ask for less, or read on in the file.]`;
   }
 }

@@ -50,7 +50,8 @@ export class Listing {
     for (const line of [...new Set([...this.#shown, ...this.#removed.keys()])].sort((a, b) => a - b)) {
       if (line > next) {
         const holder = enclosing(outline, line).findLast(({ name, start }) => name && start < line);
-        rows.push(`@@ ${truncate(printable(holder?.name ?? ""), MAX_NAME_LENGTH)}`.trimEnd());
+        if (holder || rows.length > 0)
+          rows.push(`@@ ${truncate(printable(holder?.name ?? ""), MAX_NAME_LENGTH)}`.trimEnd());
       }
       for (const [oldLine, text] of [...(this.#removed.get(line) ?? [])].sort(([a], [b]) => a - b)) {
         rows.push(numberLine(text, oldLine, "-", maxLineLength));

@@ -90,7 +90,8 @@ export class NameIndex {
     const read = async ({ path, blob }: TreeFile): Promise<IndexedFile | []> => {
       const bytes = (await this.#tree.isSource(path)) && (await this.#change.scope.git.blob(blob));
       if (!bytes || bytes.length > MAX_FILE_BYTES) return [];
-      if (!(await this.#tree.isSource(path, bytes.toString("utf8", 0, 1000)))) return [];
+      const opening = bytes.toString("utf8", 0, 1000);
+      if (/generated/i.test(opening) && !(await this.#tree.isSource(path, opening))) return [];
       total += bytes.length;
       return { path, bytes, words: new WordFilter(bytes) };
     };

@@ -3,9 +3,9 @@ import { GitError } from "../change/git.ts";
 import type { Scope } from "../change/scope.ts";
 import { MASK } from "../secrets/secrets.ts";
 
-const MAX_GREP_MS = 20_000;
+export const MAX_SEARCH_MS = 20_000;
 const MAX_MATCH_MS = 1000;
-const TOO_SLOW = "That search takes too long. Use a simpler pattern.";
+export const TOO_SLOW = "That search takes too long. Use a simpler pattern.";
 
 const POSIX_CLASSES: Record<string, string> = {
   alpha: "A-Za-z",
@@ -55,7 +55,7 @@ export function regexPattern(text: string): Pattern | undefined {
 /** The head's files that match, whatever the user's configuration and attributes say. */
 export async function filesMatching({ git, head }: Scope, { queries }: Pattern): Promise<string[]> {
   const options = ["-l", "-z", "--text", "--full-name", "--no-color", "--no-textconv", "--no-recurse-submodules"];
-  const signal = AbortSignal.timeout(MAX_GREP_MS);
+  const signal = AbortSignal.timeout(MAX_SEARCH_MS);
   for (const { flags, text } of queries) {
     try {
       const listing = await git.text(["grep", ...options, ...flags, "-f", "-", head, "--", ":/"], {

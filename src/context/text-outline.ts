@@ -8,6 +8,7 @@ const STATEMENT =
   /^(if|else|elif|elsif|unless|for|foreach|while|until|do|switch|case|when|match|catch|try|return|throw|raise|new|await|yield|assert|with|using|go|defer|delete|import|from|not|and|or|print|puts|echo)\b(?!\w)/;
 
 const SHAPES: [Definition["kind"], RegExp][] = [
+  ["type", /^type (\w+)/],
   [
     "function",
     /^\s*(?:[\w()"@]+ )*(?:defp?|defmacro|fn|func?|function\*?|sub|proc|macro_rules!) +(?:\([^)]*\) *)?(?:\w+[.:])*&?([\w$]+)/,
@@ -15,14 +16,17 @@ const SHAPES: [Definition["kind"], RegExp][] = [
   ["function", /^\s*# *define +(\w+)/],
   [
     "type",
-    /^\s*(?:[\w()]+ )*(?:class|struct|enum|union|interface|trait|type|module|record|object|protocol) +(\w+)(?! *[*;,)]| +\w+ *[;,=()[]|\w)/,
+    /^\s*(?:[\w()]+ )*(?:class|struct|enum|union|interface|trait|type|module|record|object|protocol) +(?:\w+::)*(\w+)(?! *[*;,)]| +\w+ *[;,=()[]|\w)/,
   ],
   ["type", /^(?:\}|typedef .*?) *\b(\w+);/],
   ["function", /^\s*(?:\w+ )*([\w$]+) *[:=] *(?:async )?(?:function\b|(?:\([^()]*\)|\w+)(?:: [^=]+)? =>)/],
   ["value", /^(?:[\w()]+ )*(?:const|let|var|val|static) (?:mut )?([\w$]+) *(?:[:=;]|[\w.*[\]]+ =|$)/],
   ["value", /^(?:\w[\w *]*[ *])?(\w+)(?:\[\w*\])?(?:: [^=]+)? *=(?!=)/],
-  ["value", /^\s+(?:[\w<>[\],.]+ )*([A-Z]\w+)(?: +[\w.]+)? *=(?![=>])/],
-  ["function", /^\s*(?:[\w<@][\w<>[\],.:?@]*[ *&]+)+(?:\w+::)*#?([\w$]+)(?:<[^()]*>)?\((?:[^;]*$|.*\) *\{.*\}$)/],
+  ["value", /^\s+(?:[\w<>[\],.]+ )*([A-Z]\w+) *=(?![=>])/],
+  [
+    "function",
+    /^\s*(?:(?!new )[<@]?\w(?:[\w<>[\],.?]|::)*[ *&]+)+(?:\w+::)*#?([\w$]+)(?:<[^()]*>)?\((?:[^;]*$|.*\) *\{.*\}$)/,
+  ],
   ["function", /^\s*#?([\w$]+)(?:<[^()]*>)? ?\([^()"']*\)(?:: [^;]+)? *\{$/],
 ];
 
