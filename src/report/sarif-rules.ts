@@ -25,8 +25,9 @@ export function ruleIdOf({ check, category }: Finding): string {
 }
 
 export function ruleOf(id: string): ReportingDescriptor {
-  const text = DESCRIPTIONS[id] ?? id;
-  const source = id.startsWith("") ? "a check that needs no model" : "a model that read the code";
+  const [category = "", check] = id.split("/");
+  const text = DESCRIPTIONS[check ?? category] ?? id;
+  const source = check ? "a check that needs no model" : "a model that read the code";
   const score = SECURITY_SEVERITIES[check ?? category];
   return {
     id,
