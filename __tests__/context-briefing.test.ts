@@ -83,6 +83,34 @@ test("of two definitions, the imported one is shown", async () => {
   expect((await briefing()).match(/wanted|namesake/g)).toEqual(["wanted"]);
 });
 
+test("a line removed from the end of an indented function brings that function", async () => {
+  const def = (name, count) =>
+    `def ${name}(x):\n${steps(count, name)
+      .map((line) => `  ${line}\n`)
+      .join("")}`;
+  const rest = `\n${def("other", 300)}`;
+  const { briefing } = await open(
+    { "a.py": `${def("save", 40)}  commit()\n${rest}` },
+    { "a.py": def("save", 40) + rest },
+  );
+  expect(await briefing()).toMatch(/^1\|def save[\s\S]*save10\(/m);
+});
+
+test("other uses of a field or a dropped word in the file are shown", async () => {
+  const file = (line) =>
+    [
+      fn("edit", line),
+      fn("reader", "return this.pending"),
+      fn("namer", 'emit("legacyName")'),
+      fn("idle", ...steps(300, "idle")),
+    ].join("");
+  const far = (line) => file(line).replace("function reader", `${fn("gap", ...steps(30, "gap"))}function reader`);
+  const { briefing } = await open({ "a.js": far('on("legacyName")') }, { "a.js": far("this.pending = null") });
+  const text = await briefing();
+  expect(text).toMatch(/return this\.pending[\s\S]*emit\("legacyName"\)/);
+  expect(text).not.toMatch(/gap20|idle20/);
+});
+
 test("a huge function gives its signature and a window", async () => {
   const body = steps(600);
   const { briefing } = await open({ "a.js": fn("huge", ...body) }, { "a.js": fn("huge", ...body.with(300, "x++")) });

@@ -29,6 +29,12 @@ export async function focusOn(codebase: Codebase, path: string, hunks: Hunk[]): 
   const { lines, outline } = await codebase.file(path);
   const isCode = (text: string): boolean => /\S/.test(text) && !isComment(text) && !isImport(text);
   const edits = [...diffLines(hunks).filter(({ mark, text }) => mark !== " " && isCode(text))];
+  for (const edit of edits) {
+    // Where no brace closes a block, lines removed from its end belong to the line above, not the one below.
+    const below = lines[edit.newLine - 1] ?? "";
+    const endsBlock = edit.mark === "-" && !/^\s*[)\]}]/.test(below) && edit.text.search(/\S/) > below.search(/\S/);
+    if (endsBlock && edit.newLine > 1) edit.newLine--;
+  }
   return { path, lines, outline, edits, weight: weightOf(path), closeness: closenessTo(path, lines) };
 }
 
