@@ -79,7 +79,7 @@ export async function runAction(hub, event, options = {}) {
   });
   onStart?.(child);
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
-  const seconds = (performance.now() - start) / 1000;
+  const end = performance.now();
 
   const outputs = readOutputs(outputPath);
   const resultDir = outputs["report-path"] && dirname(outputs["report-path"]);
@@ -87,7 +87,7 @@ export async function runAction(hub, event, options = {}) {
   const written = resultDir ? names.filter((name) => existsSync(join(resultDir, name))) : [];
   const files = Object.fromEntries(written.map((name) => [name, readFileSync(join(resultDir, name), "utf8")]));
   return {
-    ...{ code, seconds, outputs, files, workspace, temp, token },
+    ...{ code, start, end, outputs, files, workspace, temp, token },
     /** As a reader sees it, for the runner hides the lines that set a mask. */
     log: `${stdout}${stderr}`.replace(/^::add-mask::.*\n/gm, ""),
     masks: [...stdout.matchAll(/^::add-mask::(.*)$/gm)].map(([, value]) => value),
