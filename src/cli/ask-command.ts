@@ -1,14 +1,14 @@
 import { openLocalScope } from "../change/local-scope.ts";
 import type { Scope } from "../change/scope.ts";
 import { type Finding, openFindings } from "../report/report.ts";
-import { safeMarkdown } from "../report/safe-text.ts";
+import { oneLine, safeMarkdown } from "../report/safe-text.ts";
 import { usageLine } from "../report/wording.ts";
 import { ask } from "../review/ask.ts";
 import { plural } from "../support/text.ts";
 import { shapingFlags } from "./local-review.ts";
 import type { Run } from "./run.ts";
 import type { LastReview } from "./state.ts";
-import { penFor, print, printJson, safeLine } from "./terminal.ts";
+import { penFor, print, printJson } from "./terminal.ts";
 import { findWorkspace, requestFor, type Workspace } from "./workspace.ts";
 
 /** A finding is named by its number in the terminal's view, by its id, or by its place. */
@@ -63,7 +63,7 @@ export async function askCommand(run: Run): Promise<number> {
   run.progress.stop();
 
   const rule = result.rule
-    ? `\n\nTo teach the reviewer, add this line to a skill in .cline-review/skills/:\n\n    ${safeLine(result.rule)}`
+    ? `\n\nTo teach the reviewer, add this line to a skill in .cline-review/skills/:\n\n    ${oneLine(result.rule)}`
     : "";
   if (format === "json") await printJson(result);
   else if (format === "markdown") await print(safeMarkdown(result.answer + rule));

@@ -34,7 +34,7 @@ export async function deliver(run: Run, delivery: Delivery): Promise<number> {
   const { outputDir } = run.settings;
   if (outputDir) {
     await writeFiles(resolve(run.cwd, outputDir), report, delivery.journal).catch((error) => {
-      report = withFault(`The result files could not be written: ${messageOf(error)}. Check --output-dir.`, report);
+      report = withFault(messageOf(error), report);
     });
   }
   await printReport(run.flags.format ?? "text", { ...delivery, report });

@@ -4,9 +4,10 @@ import { assetPath } from "../assets.ts";
 import { findRepository } from "../change/repository.ts";
 import { CONFIG_PATH } from "../config/resolve.ts";
 import { REPOSITORY_SKILLS } from "../config/skills.ts";
+import { oneLine } from "../report/safe-text.ts";
 import { messageOf } from "../support/errors.ts";
 import type { Run } from "./run.ts";
-import { print, safeLine } from "./terminal.ts";
+import { print } from "./terminal.ts";
 
 const TEMPLATES = {
   ".github/workflows/cline-review.yml": "workflow.yml",
@@ -45,7 +46,7 @@ export async function initCommand({ cwd }: Run): Promise<number> {
       if (!existing) await copyFile(assetPath("skills", "templates", template), file, constants.COPYFILE_EXCL);
       hasWritten ||= !existing;
       await print(
-        safeLine(existing ? `Kept ${relative(cwd, existing)}, which exists.` : `Wrote ${relative(cwd, file)}`),
+        oneLine(existing ? `Kept ${relative(cwd, existing)}, which exists.` : `Wrote ${relative(cwd, file)}`),
       );
     } catch (error) {
       throw new Error(`${path} could not be written: ${messageOf(error)}.`);

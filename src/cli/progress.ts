@@ -1,10 +1,11 @@
 import { styleText } from "node:util";
 import type { createLogUpdate } from "log-update";
 import type { Usage } from "../report/report.ts";
+import { oneLine } from "../report/safe-text.ts";
 import { usageLine } from "../report/wording.ts";
 import type { Progress } from "../review/request.ts";
 import { plural, truncate } from "../support/text.ts";
-import { isLive, SEVERITY_COLORS, safeLine } from "./terminal.ts";
+import { isLive, SEVERITY_COLORS } from "./terminal.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MILLISECONDS = 100;
@@ -48,7 +49,7 @@ export class ProgressView {
   /** A line that stays. */
   say(text: string): void {
     this.#draw?.clear();
-    process.stderr.write(`${safeLine(text)}\n`);
+    process.stderr.write(`${oneLine(text)}\n`);
   }
 
   readonly onProgress = (event: Progress): void => {
@@ -89,7 +90,7 @@ export class ProgressView {
   }
 
   #log(line: string): void {
-    if (!this.#live) process.stderr.write(`${line.startsWith(" ") ? "  " : ""}${safeLine(line)}\n`);
+    if (!this.#live) process.stderr.write(`${line.startsWith(" ") ? "  " : ""}${oneLine(line)}\n`);
   }
 
   async #redraw(): Promise<void> {
@@ -101,7 +102,7 @@ export class ProgressView {
 
   #frame(): string {
     const row = (style: Parameters<typeof styleText>[0], text: string, lead = " "): string => {
-      const fitted = truncate(safeLine(text), Math.max((process.stderr.columns || 80) - 3, 2));
+      const fitted = truncate(oneLine(text), Math.max((process.stderr.columns || 80) - 3, 2));
       return styleText(style, `${lead} ${fitted}`, { validateStream: false });
     };
     const active = [...this.#partitions.values()].filter(({ state }) => state === "reviewing" || state === "judging");

@@ -2,9 +2,10 @@ import { join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Sources } from "../change/sources.ts";
 import type { Finding, Report } from "../report/report.ts";
-import { coverageLine, headline, usageLine } from "../report/wording.ts";
+import { oneLine } from "../report/safe-text.ts";
+import { coverageLine, filesWith, headline, usageLine } from "../report/wording.ts";
 import { splitLines, truncate } from "../support/text.ts";
-import { type Pen, SEVERITY_COLORS, safeLine } from "./terminal.ts";
+import { type Pen, SEVERITY_COLORS } from "./terminal.ts";
 
 export interface ViewOptions {
   /** Where the findings' files are on disk, if they are. */
@@ -27,7 +28,7 @@ const VERDICT_COLORS = {
 
 function location(pen: Pen, { path, line, side }: Finding, { place }: ViewOptions): string {
   const file = place && join(place.root, path);
-  const text = pen.paint("underline", safeLine(`${file ? relative(place.cwd, file) : path}:${line}`));
+  const text = pen.paint("underline", oneLine(`${file ? relative(place.cwd, file) : path}:${line}`));
   if (side === "LEFT") return `${text} (removed code)`;
   return file ? pen.link(text, pathToFileURL(file).href) : text;
 }
@@ -57,7 +58,7 @@ function label(pen: Pen, { severity, category, unverified }: Finding): string {
 async function findingView(pen: Pen, finding: Finding, number: number, options: ViewOptions): Promise<string> {
   const suggestion = splitLines(finding.suggestion ?? "").map((line) => pen.paint("green", `   + ${line}`));
   return [
-    `${pen.wrap(`#${number} ${label(pen, finding)} ${pen.paint("bold", safeLine(finding.title))}`)}\n   ${location(pen, finding, options)}`,
+    `${pen.wrap(`#${number} ${label(pen, finding)} ${pen.paint("bold", oneLine(finding.title))}`)}\n   ${location(pen, finding, options)}`,
     (await excerpt(pen, finding, options)).join("\n"),
     pen.paragraph(finding.message, 3),
     [pen.paragraph(`Fix: ${finding.fix}`, 3), ...suggestion].join("\n"),
@@ -73,17 +74,16 @@ export function listView(heading: string, rows: string[], most = MOST_LISTED): s
 }
 
 export function fileRows(files: Report["files"]): string[] {
-  return files.map(({ path, reason }) => safeLine(reason ? `${path} (${reason})` : path));
+  return files.map(({ path, reason }) => oneLine(reason ? `${path} (${reason})` : path));
 }
 
 /** The report for a person. Its problems are not in it: they go to standard error. */
 export async function reportView(pen: Pen, report: Report, options: ViewOptions = {}): Promise<string> {
-  const { findings, overflow, files, verdict } = report;
+  const { findings, overflow, verdict } = report;
   const notes = report.notes.map((note) => pen.paragraph(`Note: ${note}`));
   if (verdict === "skipped") return [pen.paragraph(report.summary), ...notes].join("\n");
-  const brief = (finding: Finding): string => `${location(pen, finding, options)} ${safeLine(finding.title)}`;
+  const brief = (finding: Finding): string => `${location(pen, finding, options)} ${oneLine(finding.title)}`;
   const dim = (text: string): string => pen.wrap(pen.paint("dim", text));
-  const title = headline(report);
   return [
     ...(await Promise.all(findings.map((finding, index) => findingView(pen, finding, index + 1, options)))),
     listView(
@@ -92,10 +92,10 @@ export async function reportView(pen: Pen, report: Report, options: ViewOptions 
       Infinity,
     ),
     listView("Fixed:", report.fixed.map(brief)),
-    listView("Not reviewed:", fileRows(files.filter(({ status }) => status === "unreviewed"))),
+    listView("Not reviewed:", fileRows(filesWith(report, "unreviewed"))),
     [
-      pen.wrap(pen.paint(["bold", VERDICT_COLORS[verdict]], title)),
-      verdict === "clean" || title.includes(report.summary) ? "" : pen.paragraph(report.summary),
+      pen.wrap(pen.paint(["bold", VERDICT_COLORS[verdict]], headline(report))),
+      verdict === "clean" ? "" : pen.paragraph(report.summary),
       ...notes,
       dim(coverageLine(report)),
       dim(usageLine(report)),

@@ -3,14 +3,15 @@ import { folderFiles } from "../change/rule-files.ts";
 import { readConfigFile } from "../config/config-file.ts";
 import { CONFIG_PATH, resolveSettings } from "../config/resolve.ts";
 import { loadSkills, type Skill } from "../config/skills.ts";
+import { oneLine } from "../report/safe-text.ts";
 import type { Run } from "./run.ts";
-import { type Pen, penFor, print, printJson, safeLine } from "./terminal.ts";
+import { type Pen, penFor, print, printJson } from "./terminal.ts";
 
 function skillView(pen: Pen, { name, description, origin, paths, on, body }: Skill): string {
   const facts = [origin, paths.length > 0 && `for ${paths.join(", ")}`, !body && "empty, so not sent"].filter(Boolean);
   const state = on && body ? pen.paint("green", "on ") : pen.paint("dim", "off");
-  const title = `${state}  ${pen.paint("bold", safeLine(name))} ${pen.paint("dim", safeLine(`(${facts.join("; ")})`))}`;
-  return description ? `${title}\n${pen.paragraph(safeLine(description), 5)}` : title;
+  const title = `${state}  ${pen.paint("bold", oneLine(name))} ${pen.paint("dim", oneLine(`(${facts.join("; ")})`))}`;
+  return description ? `${title}\n${pen.paragraph(oneLine(description), 5)}` : title;
 }
 
 export async function skillsCommand(run: Run): Promise<number> {

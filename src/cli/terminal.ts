@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { oneLine, plainText } from "../report/safe-text.ts";
+import { plainText } from "../report/safe-text.ts";
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -18,11 +18,6 @@ export interface Pen {
 
 export function isLive(stream: NodeJS.WriteStream): boolean {
   return Boolean(stream.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
-}
-
-/** Outside text for a place that has room for one line. */
-export function safeLine(text: string): string {
-  return oneLine(plainText(text));
 }
 
 export async function penFor(stream: NodeJS.WriteStream): Promise<Pen> {
