@@ -34,7 +34,8 @@ function lostTests(files: ChangedFile[]): [ChangedFile, TestCase[]][] {
     const added = casesIn(file, "+");
     const rewritten = new Set(added.map(({ hunk }) => hunk));
     const isLost = (test: TestCase): boolean => test.name !== "" && !rewritten.has(test.hunk) && !wasMoved(test);
-    return [file, added.length >= removed.length ? [] : removed.filter(isLost)];
+    // A file that gains a test for every two that it loses is being consolidated.
+    return [file, 2 * added.length >= removed.length ? [] : removed.filter(isLost)];
   });
 }
 

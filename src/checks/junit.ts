@@ -1,8 +1,9 @@
-import { stripVTControlCharacters } from "node:util";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
+import { plainText } from "../report/safe-text.ts";
 import type { Place, ToolResult } from "./tool-result.ts";
 
 const MAX_TEXT = 20_000;
+const RUNNER_FRAME = /^[ \t]+at .*(node_modules|node:|<anonymous>\)).*\n?/gm;
 const FRAME = /(?<![^\s("'[])([^\s("'[]{1,500}?\.[a-z]{1,6})(?::|", line |:line )(\d+)/g;
 
 type Attributes = Partial<Record<"@_name" | "@_classname" | "@_file" | "@_message" | "#text", string>>;
@@ -12,7 +13,9 @@ interface Element extends Attributes, Children {}
 function textOf({ "@_message": message = "", "#text": text = "" }: Element): string {
   // Go's converters put only "Failed" in the attribute, and jest repeats it in the text.
   const isRedundant = text !== "" && (/^(Failed|Skipped)$/.test(message) || text.startsWith(message));
-  return stripVTControlCharacters(isRedundant ? text : `${message}\n${text}`).trim();
+  return plainText(isRedundant ? text : `${message}\n${text}`)
+    .replace(RUNNER_FRAME, "")
+    .trim();
 }
 
 /** The stack's frames, then the test's own file. Go names a frame's file alone, and its package as the class. */

@@ -1,6 +1,6 @@
-const TEST_FOLDER = /(^|\/)(__)?(tests?|specs?|e2e|testdata|testsuite|fixtures?|mocks?|\w+[-_]tests?)(__)?\//i;
+const TEST_FOLDER = /(^|\/)(__)?(tests?|testing|specs?|e2e|testdata|testsuite|fixtures?|mocks?|\w+[-_]tests?)(__)?\//i;
 const TEST_FILE =
-  /[._-](tests?|spec|test-d|cy|e2e)\.\w+$|(^|\/)(test_[^/]*|conftest|tests?)\.\w+$|[a-z\d](Tests?|IT|Spec)\.(java|kt|scala|groovy|cs|php|swift)$/;
+  /[._-](tests?|spec|test-d|cy|e2e)\.\w+$|(^|\/)(test_[^/]*|conftest|tests?)\.\w+$|(Tests?|Spec|[a-z]IT)\.(java|kt|scala|groovy|cs|php|swift)$/;
 
 /** Tests, and the fixtures and helpers beside them. */
 export function isTestPath(path: string): boolean {

@@ -20,7 +20,9 @@ const FOCUSED_TEST: Statement & Remark = {
     ruby: /^\s*(f(it|describe|context)\s+["'A-Z]|(it|describe|context)\s.*,\s*(:focus|focus: true)\b)/,
     go: /^\s*(var _ = )?F(It|Describe|Context|When)\(/,
   },
-  applies: isTestPath,
+  // A helper that offers `only`, or picks it by a condition, focuses nothing yet.
+  applies: (path, code, index) =>
+    isTestPath(path) && !code.slice(Math.max(index - 2, 0), index).some((line) => /\.only =|\bif \(.*only/i.test(line)),
   severity: "warning",
   category: "bug",
   title: "A focused test switches the others off",
@@ -42,7 +44,8 @@ const SKIPPED_TEST: Statement & Remark = {
   },
   applies: (path, code, index) => {
     // Go skips from inside a test, so only its first statement is sure to run.
-    if (path.endsWith(".go")) return /^func Test/.test(code.slice(0, index).findLast((line) => line.trim()) ?? "");
+    if (path.endsWith(".go"))
+      return /^func Test/.test(code.slice(Math.max(index - 5, 0), index).findLast((line) => line.trim()) ?? "");
     return path.endsWith(".rs") || isTestPath(path);
   },
   severity: "warning",
@@ -62,6 +65,8 @@ const DEBUG_LEFTOVER: Statement & Remark = {
     csharp: /^\s*(System\.Diagnostics\.)?Debugger\.(Break|Launch)\(\)/,
     php: /^\s*(dd|xdebug_break)\(/,
   },
+  // Rust shows a test's output only when it fails, so people keep dbg! there.
+  applies: (path) => !(path.endsWith(".rs") && isTestPath(path)),
   severity: "warning",
   category: "bug",
   title: "A debugging statement was left in",

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
-import { stripVTControlCharacters } from "node:util";
+import { plainText } from "../report/safe-text.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 
 const KEPT_CHARACTERS = 200_000;
@@ -83,7 +83,7 @@ export async function runTests(
   process.off("exit", stop);
 
   // Masked before the last cut, which could leave half a secret.
-  const masked = (await secrets.clean(stripVTControlCharacters(output))).trim();
+  const masked = (await secrets.clean(plainText(output))).trim();
   const tail = masked.length > MAX_OUTPUT ? `[earlier output left out]\n${masked.slice(-MAX_OUTPUT)}` : masked;
   return { passed: code === 0 && !timedOut, timedOut, output: tail.toWellFormed() };
 }

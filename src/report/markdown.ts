@@ -35,8 +35,8 @@ interface Room {
 const [LONG_LIST, SHORT_LIST] = [50, 5];
 const VERDICT_ICONS: Record<Report["verdict"], string> = {
   clean: "✅",
-  needs_attention: "🟠",
-  has_blockers: "🔴",
+  needs_attention: "🔎",
+  has_blockers: "🛑",
   incomplete: "⚠️",
   skipped: "⏭️",
 };
@@ -47,7 +47,7 @@ function entriesOf(report: Report, { commentUrls, inline, fileUrl }: SummaryOpti
     const commentUrl = commentUrls?.get(finding.id);
     const place = placeOf(finding, commentUrl ?? fileUrl?.(finding));
     return {
-      line: `${titleOf(finding)}<br><sub>${place} · ${labelsOf(finding)}</sub>`,
+      line: `${titleOf(finding)} · ${place} <sub>${labelsOf(finding)}</sub>`,
       explanation: commentUrl || inline?.has(finding.id) ? "" : explanationOf(finding),
       isOverflow: index > 0 && overflow.has(finding),
     };
@@ -56,7 +56,7 @@ function entriesOf(report: Report, { commentUrls, inline, fileUrl }: SummaryOpti
 
 function pointer(entries: Entry[], { named, explained }: Room, moreUrl: string | undefined): string {
   const where = moreUrl ? link("the full report", moreUrl) : "`report.json`";
-  if (named < entries.length) return `**${plural(entries.length - named, "more finding")} did not fit:** see ${where}.`;
+  if (named < entries.length) return `**${plural(entries.length - named, "finding")} did not fit:** see ${where}.`;
   return entries.slice(explained).some((entry) => entry.explanation) ? `Some details did not fit: see ${where}.` : "";
 }
 
@@ -67,7 +67,7 @@ function compose(report: Report, entries: Entry[], room: Room, options: SummaryO
   const icon = verdict === "clean" && !report.model ? "⚪" : VERDICT_ICONS[verdict];
   const facts = footer(report, options.name ?? "cline-review");
   const summary = listed > 0 ? safeInline(truncate(report.summary, 1000)) : "";
-  const asides = listed > 0 ? [...closedFindings(report, listed), notesList(report, listed)] : [];
+  const asides = listed > 0 ? [notesList(report, listed), ...closedFindings(report, listed)] : [];
 
   if (entries.length === 0 && report.problems.length === 0 && verdict !== "incomplete") {
     const line = [icon, `**${headline(report)}.**`, verdict === "skipped" && summary, facts].filter(Boolean).join(" ");
@@ -84,9 +84,9 @@ function compose(report: Report, entries: Entry[], room: Room, options: SummaryO
     `### ${icon} ${headline(report)}`,
     problemsAlert(report, Math.min(listed, SHORT_LIST)),
     worst,
-    report.model && summary && `> **Risk:** ${summary}`,
+    report.model && summary && `> **Overall:** ${summary}`,
     ...others,
-    folded(`${plural(overflow.length, "more finding")}, past the comment limit`, overflow.join("\n\n")),
+    folded(plural(overflow.length, "more finding"), overflow.join("\n\n")),
     pointer(entries, room, options.moreUrl),
     ...asides,
     listed > 0 && fileList(report, "unreviewed", listed),

@@ -1,6 +1,8 @@
-import { stripVTControlCharacters } from "node:util";
 import { collapseSpace } from "../support/text.ts";
 
+// Node's stripVTControlCharacters is quadratic on sequences that never end.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it finds
+const TERMINAL_ESCAPE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))/g;
 // Joiners stay, as Persian and emoji need them.
 const UNPRINTABLE = /[[\p{Cc}\p{Bidi_Control}\u200b\u2060\ufeff\u{e0000}-\u{e007f}]--[\n\t]]/gv;
 // A runner reads "::name::" after any space at a line's start, and "##[name]" anywhere.
@@ -16,7 +18,9 @@ const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;
 
 /** Text that a terminal or a runner's log only shows: no escapes, control or bidi characters, or workflow commands. */
 export function plainText(text: string): string {
-  return stripVTControlCharacters(text.toWellFormed())
+  return text
+    .toWellFormed()
+    .replace(TERMINAL_ESCAPE, "")
     .replace(/\r\n?|[\u0085\u2028\u2029]/g, "\n")
     .replace(UNPRINTABLE, "")
     .replace(LINE_COMMAND, "$1 ")

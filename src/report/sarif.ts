@@ -14,8 +14,7 @@ function message(text: string): { text: string } {
 }
 
 function resultOf(finding: Finding): Result {
-  const { id, path, title, fix, quote, severity, category } = finding;
-  const startLine = Math.max(finding.line, 1);
+  const { id, path, line: startLine, title, fix, quote, severity, category } = finding;
   const paragraphs = [
     oneLine(title),
     finding.unverified && UNVERIFIED,
@@ -44,7 +43,8 @@ function resultOf(finding: Finding): Result {
 /** `carried` holds an earlier upload's results for files that this run did not read, which must not count as fixed. */
 export function renderSarif(report: Report, options: { category?: string; carried?: Result[] } = {}): Log {
   const { category = "cline-review", carried = [] } = options;
-  const fresh = worstFirst(openFindings(report)).map(resultOf);
+  // A public audit counts what it withholds as findings with no line.
+  const fresh = worstFirst(openFindings(report).filter(({ line }) => line > 0)).map(resultOf);
   const fingerprint = (result: Result): string | undefined => result.partialFingerprints?.primaryLocationLineHash;
   const known = new Set(fresh.map(fingerprint));
   const results = [...fresh, ...carried.filter((result) => !known.has(fingerprint(result)))].slice(

@@ -15,8 +15,8 @@ function escapeByte(character: string): string {
 }
 
 export function placeOf({ path, line, endLine, side }: Finding, url?: string): string {
-  const lines = endLine && endLine > line ? `${line}-${endLine}` : line;
-  return link(inlineCode(`${truncate(path, MAX_PATH)}:${lines}`), url) + (side === "LEFT" ? " (removed)" : "");
+  const lines = (line > 0 ? `:${line}` : "") + (endLine && endLine > line ? `-${endLine}` : "");
+  return link(inlineCode(`${truncate(path, MAX_PATH)}${lines}`), url) + (side === "LEFT" ? " (removed)" : "");
 }
 
 export function folded(label: string, body: string): string {
@@ -35,10 +35,11 @@ export function problemsAlert({ problems, verdict }: Report, limit: number): str
   if (problems.length === 0 && verdict !== "incomplete") return "";
   const messages = [...new Set(problems.map(({ message }) => message))];
   const body = messages.length === 1 ? sentence(messages.join()) : bullets(messages, Math.max(limit, 1), sentence);
-  return `[!WARNING]\n**This is not a full review.**\n${body}`.trim().replace(/^/gm, "> ");
+  return `[!WARNING]\n**This is not a full review.**\n\n${body}`.trim().replace(/^/gm, "> ");
 }
 
 export function notesList({ notes }: Report, limit: number): string {
+  if (notes.length === 1) return `**Note:** ${sentence(notes.join())}`;
   return notes.length > 0 ? `**Notes**\n\n${bullets(notes, limit, sentence)}` : "";
 }
 

@@ -32,9 +32,11 @@ export function headline(report: Report): string {
     return `${noun} skipped${report.problems.length > 0 ? ": no model ran" : ""}${found && `; ${found} open`}`;
   }
   if (!report.model && report.files.length > 0) {
-    return found ? `${found} (no model ran)` : "No model ran; the model-free checks found nothing";
+    return found
+      ? `No model ran; the model-free checks found ${found}`
+      : "No model ran; the model-free checks found nothing";
   }
-  if (found) return report.verdict === "has_blockers" ? `Fix first: ${found}` : `Needs attention: ${found}`;
+  if (found) return `${noun} found ${found}`;
   return report.files.every(({ status }) => status === "skipped") ? "Nothing to review" : "No issues found";
 }
 

@@ -20,10 +20,15 @@ export function isPlaceholder(value: string): boolean {
   return PLACEHOLDER.test(value);
 }
 
-/** Whether letters and digits alternate as they do in a generated value, and not as in words or a name. */
+function isWordLike(piece: string): boolean {
+  const vowels = piece.match(/[aeiouy]/gi)?.length ?? 0;
+  return piece.length >= 3 && vowels >= piece.length / 4 && !/[^aeiouy]{4}/i.test(piece);
+}
+
+/** Whether a value reads as generated: it mixes cases or digits, and most of it cannot be pronounced. */
 export function looksRandom(value: string): boolean {
   const pieces = value.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
-  const length = pieces.join("").length;
-  const numbers = pieces.filter((piece) => /\d/.test(piece)).length;
-  return new Set(value).size >= 9 && numbers >= 2 && pieces.length >= 5 && length / pieces.length < 3.4;
+  const wordShare = pieces.filter(isWordLike).join("").length / pieces.join("").length;
+  const switches = value.match(/[a-z](?=[A-Z\d])|\d(?=[A-Za-z])|[A-Z](?=\d)/g)?.length ?? 0;
+  return new Set(value).size >= 9 && switches >= 3 && wordShare < 0.55;
 }

@@ -31,7 +31,7 @@ function tokens(text: string): Match[] {
 /** Each line is a value of its own, so that a hunk from the middle of a key is masked too. */
 function privateKeys(text: string): Match[] {
   return [...text.matchAll(PRIVATE_KEY)].flatMap(({ 0: whole, 1: body = "", index }) => {
-    const runs = body.replace(/\\+[rn]/g, " ").match(/[A-Za-z\d+/=]+/g) ?? [];
+    const runs = body.replace(/\\+[rn]/g, " ").match(/[A-Za-z\d+/=]{4,}/g) ?? [];
     const lines = runs.filter((run) => run.length >= 40);
     if (lines.join("").length < Math.max(60, runs.join("").length / 3)) return [];
     const lastLine = runs[runs.findLastIndex((run) => run.length >= 40) + 1] ?? "";
@@ -41,14 +41,15 @@ function privateKeys(text: string): Match[] {
       start: index,
       end: index + whole.length,
       values,
-      isHarmless: !lines.some(looksRandom),
+      isHarmless: new Set(lines.join("")).size < 30,
     };
   });
 }
 
 function urlPasswords(text: string): Match[] {
   return [...text.matchAll(URL_PASSWORD)].flatMap(({ 1: before = "", 2: value = "", 3: host = "", index }) => {
-    if (VARIABLE.test(value) || /^(?:my|your)?[_-]?(?:pass(?:w(?:or)?d)?|pwd|secret|token)$/i.test(value)) return [];
+    if (VARIABLE.test(value) || /^(?:my|your)?[_-]?(?:pass(?:w(?:or)?d)?|pwd|secret|token|x-oauth-basic)$/i.test(value))
+      return [];
     const isWord = /^[A-Za-z_.-]+$|^\d+$/.test(value) && value.length < 20;
     const isRandom = looksRandom(value);
     return {
