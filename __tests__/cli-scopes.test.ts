@@ -21,7 +21,7 @@ import { entryPoint, reviewJson, runCli } from "./support/run.ts";
 const check = (cwd, ...args) => reviewJson([...args, "--hygiene-only"], { cwd });
 const pathsIn = async (cwd, ...args) => (await check(cwd, ...args)).report.files.map(({ path }) => path).sort();
 const posixTest = process.platform === "win32" ? test.skip : test;
-const CONFLICT = ["<".repeat(7) + " ours", "a();", "=".repeat(7), "b();", ">".repeat(7) + " theirs", ""].join("\n");
+const CONFLICT = [`${"<".repeat(7)} ours`, "a();", "=".repeat(7), "b();", `${">".repeat(7)} theirs`, ""].join("\n");
 
 async function expectRefusal(cwd, args, message) {
   const { code, report, stderr } = await check(cwd, ...args);

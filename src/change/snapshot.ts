@@ -81,7 +81,8 @@ export class Snapshot {
     const excludes = [...this.#excludes, ...(untracked?.excludes ?? [])].map((pattern) => `--exclude=${pattern}`);
     const others = untracked ? ["--others", "--exclude-standard", ...excludes, ...literalPaths(untracked.paths)] : [];
     const [changed, unmerged] = await Promise.all([this.#list(["--modified", ...others]), this.#unmerged()]);
-    const names = new Set([...changed, ...unmerged]);
+    // Sorted, a file that became a folder leaves the index before that folder's files enter.
+    const names = new Set([...changed, ...unmerged].sort());
     if (names.size > MAX_FILES) {
       throw new Error(`${names.size} files are new or changed, and the limit is ${MAX_FILES}. Add some to .gitignore.`);
     }

@@ -2,14 +2,13 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { Git } from "../change/git.ts";
 import type { Scope } from "../change/scope.ts";
-import { openPullScope, reviewPullRequest } from "../github/pull-review.ts";
+import { openPullScope, type PullOptions, reviewPullRequest } from "../github/pull-review.ts";
 import { messageOf } from "../support/errors.ts";
 import { deliver } from "./deliver.ts";
 import { shapingFlags } from "./local-review.ts";
 import type { Run } from "./run.ts";
 import { findWorkspace, requestFor } from "./workspace.ts";
 
-type PullOptions = Parameters<typeof reviewPullRequest>[0];
 type Pull = Pick<PullOptions, "repo" | "number">;
 
 const REPOSITORY_URL =
@@ -52,9 +51,7 @@ async function findToken(): Promise<string | undefined> {
 async function optionsFor(run: Run, pull: Pull): Promise<PullOptions> {
   const { cwd, given, secrets, signal } = run;
   const token = await findToken();
-  secrets.add(token);
-  const post = Boolean(run.flags.post) && !run.settings.dryRun;
-  if (post && !token) throw new Error('--post needs a token. Set GITHUB_TOKEN or GH_TOKEN, or run "gh auth login".');
+  const post = Boolean(run.flags.post);
   return { ...pull, token, cwd, given, post, secrets, signal, onProgress: run.progress.onProgress };
 }
 
@@ -77,14 +74,13 @@ export async function pullCommand(run: Run, number: number): Promise<number> {
   }
 
   run.progress.step(`Reading ${pull.repo}#${number}`);
-  const options = await optionsFor(run, pull);
-  const { report, journal, reviewUrl } = await reviewPullRequest(options);
+  const { report, journal, reviewUrl } = await reviewPullRequest(await optionsFor(run, pull));
   const { state } = await findWorkspace(run.cwd);
   await state?.saveLastReview({ report, given: shapingFlags(run.given), pull }).catch((error) => {
     report.notes.push(`This review could not be kept for "ask": ${messageOf(error)}`);
   });
   const code = await deliver(run, { report, journal });
   if (reviewUrl) run.progress.say(`The review is at ${reviewUrl}`);
-  else if (!options.post) run.progress.say("Nothing was posted. To post the review, add --post.");
+  else if (!run.flags.post) run.progress.say("Nothing was posted. To post the review, add --post.");
   return code;
 }
