@@ -1,3 +1,4 @@
+import type { Session } from "../agent/session.ts";
 import type { Change } from "../change/change.ts";
 import type { Scope } from "../change/scope.ts";
 import type { Settings } from "../config/settings.ts";
@@ -23,6 +24,8 @@ export interface ReviewRequest {
   signal: AbortSignal;
   /** Set for a fork or Dependabot run. If there then is no key, the review is skipped with this message. */
   withheldKey?: string;
+  /** Lets several reviews share one cost cap. */
+  session?: Session;
   onProgress?: (progress: Progress) => void;
 }
 

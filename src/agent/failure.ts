@@ -1,0 +1,44 @@
+import { collapseSpace, truncate } from "../support/text.ts";
+import type { Provider } from "./provider.ts";
+
+export interface FailedCall {
+  provider: Provider;
+  model: string;
+  /** The setting that chose the model. */
+  setting: string;
+  status?: number;
+  message: string;
+}
+
+function causeOf({ provider, model, setting, status = 0, message }: FailedCall): [cause: string, nextStep: string] {
+  const host = provider.baseUrl ? new URL(provider.baseUrl).host : provider.id;
+  if (status === 401 || status === 403 || /api[ _-]?key/i.test(message)) {
+    return [
+      provider.apiKey ? `${host} refused the API key` : `${host} wants an API key`,
+      'Check "api-key" or REVIEW_API_KEY.',
+    ];
+  }
+  if (status === 402) return [`${host} wants payment`, "Check the account's credit."];
+  if (status === 404)
+    return [
+      `${host} does not know the model ${model}`,
+      `Check "${setting}"${provider.baseUrl ? ' and "base-url"' : ""}.`,
+    ];
+  if (status === 429)
+    return [
+      `${host} kept answering that its rate limit or quota is used up`,
+      'Run again later, or lower "concurrency".',
+    ];
+  if (status >= 500) return [`${host} kept failing`, "Run again later."];
+  if (status >= 400)
+    return [`${host} refused the request`, `Check that "${setting}" names a model that can call tools.`];
+  if (status === 0) return [`${host} could not be reached`, 'Check the network, the credentials and "base-url".'];
+  return [`the reply from ${host} broke off or was empty`, "Run again."];
+}
+
+/** The cause, the provider's own words, and the next step. */
+export function explainFailure(call: FailedCall): string {
+  const [cause, nextStep] = causeOf(call);
+  const status = call.status && call.status >= 400 ? `HTTP ${call.status}: ` : "";
+  return `${cause} (${status}${truncate(collapseSpace(call.message), 300)}). ${nextStep}`;
+}

@@ -1,0 +1,79 @@
+import * as z from "zod";
+import type { PassResult } from "../agent/session.ts";
+import { defineTool } from "../agent/tool.ts";
+import { CATEGORIES, type Candidate, SEVERITIES, severityRank } from "../report/report.ts";
+import { truncate } from "../support/text.ts";
+import { finderTask } from "./finder-task.ts";
+import { ground } from "./ground.ts";
+import type { Job } from "./job.ts";
+import { type Partition, roleOf } from "./plan.ts";
+import { systemPrompt } from "./prompts.ts";
+import { lineNumber, readTools } from "./read-tools.ts";
+import { withoutDuplicates } from "./select.ts";
+import { pathsOf } from "./units.ts";
+
+export interface Found extends Omit<PassResult, "text"> {
+  /** Also those recorded before a failure. */
+  candidates: Candidate[];
+  summary?: string;
+}
+
+const prose = z.string().trim().min(1);
+const claimSchema = z.object({
+  path: z.string(),
+  line: lineNumber,
+  end_line: z.coerce.number().int().optional(),
+  side: z.enum(["RIGHT", "LEFT"]).optional().describe("LEFT for a removed line"),
+  quote: prose.describe("The code at line..end_line, exactly"),
+  severity: z.enum(SEVERITIES),
+  category: z.enum(CATEGORIES),
+  title: prose,
+  message: prose,
+  fix: prose,
+  suggestion: z.string().optional().describe("Code that replaces line..end_line, only if that is the whole fix"),
+  evidence: z
+    .array(z.object({ path: z.string(), start_line: lineNumber, end_line: lineNumber }))
+    .optional()
+    .describe("The other lines that prove it"),
+});
+
+export async function find(job: Job, partition: Partition, limit: number): Promise<Found> {
+  const { units } = partition;
+  const { change, request } = job;
+  const recorded: Candidate[] = [];
+  let summary: string | undefined;
+
+  const record = defineTool({
+    name: "record_finding",
+    description: "Record one defect.",
+    schema: claimSchema,
+    async run(claim) {
+      if (severityRank(claim.severity) > severityRank(request.settings.minSeverity))
+        return "Left out: too minor for this repository.";
+      const finding = await ground(change, claim);
+      recorded.push(finding);
+      request.onProgress?.({ type: "finding", finding, judged: false });
+      return "Recorded.";
+    },
+  });
+  const submit = defineTool({
+    name: "submit_review",
+    description: "End the review.",
+    schema: z.object({ summary: z.string() }),
+    ends: true,
+    run(input) {
+      summary = truncate(input.summary.trim(), 700);
+      return "Submitted.";
+    },
+  });
+
+  const pass = change.scope.kind === "audit" ? "audit" : "finder";
+  const { failure, overflowed } = await job.session.run({
+    pass,
+    role: roleOf(partition),
+    system: systemPrompt(job.rules, pass, pathsOf(units)),
+    task: await finderTask(job, units, limit),
+    tools: [...readTools(change, job.codebase), record, submit],
+  });
+  return { candidates: withoutDuplicates(recorded), summary, failure, overflowed };
+}

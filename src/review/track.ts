@@ -1,0 +1,135 @@
+import type { Change, ChangedFile } from "../change/change.ts";
+import type { Candidate, Finding, Side } from "../report/report.ts";
+import { collapseSpace, digest } from "../support/text.ts";
+import { quoteOf } from "./ground.ts";
+import type { Memory, Remembered } from "./memory.ts";
+import type { Recall } from "./recall.ts";
+
+export interface Range {
+  path: string;
+  side: Side;
+  startLine: number;
+  endLine: number;
+}
+
+const MOST_FILES_SEARCHED = 100;
+const DISTINCTIVE_LENGTH = 20;
+
+/** The finding's own lines, then its evidence. */
+export function rangesOf({ path, side, line, endLine = line, evidence = [] }: Candidate): Range[] {
+  return [{ path, side, startLine: line, endLine }, ...evidence.map((range) => ({ ...range, side: "RIGHT" as const }))];
+}
+
+const hashOf = (lines: string[], start: number, count: number): string =>
+  digest(collapseSpace(lines.slice(start - 1, start - 1 + count).join(" ")), 8);
+
+export async function remember({ sources }: Change, finding: Finding): Promise<Remembered> {
+  const digests = await Promise.all(
+    rangesOf(finding).map(async ({ path, side, startLine, endLine }) =>
+      hashOf((await sources.lines(path, side)) ?? [], startLine, endLine - startLine + 1),
+    ),
+  );
+  return { ...finding, status: "open", digests };
+}
+
+/** Where the same code stands now, nearest to where it stood. */
+async function follow({ sources }: Change, range: Range, hash?: string): Promise<Range | undefined> {
+  const lines = (await sources.lines(range.path, range.side)) ?? [];
+  const count = range.endLine - range.startLine + 1;
+  for (let offset = 0; offset <= Math.max(lines.length, range.startLine); offset++) {
+    const startLine = [range.startLine + offset, range.startLine - offset].find(
+      (start) => start >= 1 && start + count - 1 <= lines.length && hashOf(lines, start, count) === hash,
+    );
+    if (startLine) return { ...range, startLine, endLine: startLine + count - 1 };
+  }
+  return undefined;
+}
+
+async function followAcrossFiles(
+  change: Change,
+  finding: Remembered,
+  range: Range,
+  due: ChangedFile[],
+): Promise<Range | undefined> {
+  if (finding.quote.trim().length < DISTINCTIVE_LENGTH) return undefined;
+  for (const { path } of due.slice(0, MOST_FILES_SEARCHED)) {
+    const moved = await follow(change, { ...range, path }, finding.digests[0]);
+    if (moved) return moved;
+  }
+  return undefined;
+}
+
+/** Changed files that share a name with the finding's code, and so may hold its fix. */
+export function filesNear(finding: Candidate, due: ChangedFile[]): ChangedFile[] {
+  const paths = rangesOf(finding).map(({ path }) => path);
+  const code = [finding.quote, ...(`${finding.title} ${finding.message} ${finding.fix}`.match(/`[^`]+`/g) ?? [])].join(
+    " ",
+  );
+  const names = [
+    ...new Set(code.match(/\b[A-Za-z_]\w{2,}(?=\()|\b\w*(?:[a-z][A-Z]|[A-Za-z]_)\w+|(?<=`)\w{4,}(?=`)/g)),
+  ].filter((name) => !/^(for|while|switch|catch|function|func|return|require|undefined|null|true|false)$/.test(name));
+  const mention = names.length > 0 ? new RegExp(`\\b(${names.join("|")})\\b`) : undefined;
+  return due.filter(
+    ({ path, hunks }) =>
+      paths.includes(path) ||
+      `${finding.message} ${finding.fix}`.includes(path) ||
+      hunks.some(({ heading, lines }) => mention?.test(`${heading}\n${lines.join("\n")}`)),
+  );
+}
+
+async function trackOne(
+  change: Change,
+  finding: Remembered,
+  memory: Memory,
+  { due, isAfresh, fingerprints }: Recall,
+): Promise<Remembered> {
+  const [own, ...cited] = rangesOf(finding);
+  if (!own || finding.check || finding.status === "fixed") return finding;
+  const anchor =
+    (await follow(change, own, finding.digests[0])) ?? (await followAcrossFiles(change, finding, own, due));
+  const evidence = await Promise.all(cited.map((range, index) => follow(change, range, finding.digests[index + 1])));
+  const moved: Remembered = {
+    ...finding,
+    ...(anchor
+      ? { path: anchor.path, line: anchor.startLine, endLine: finding.endLine && anchor.endLine }
+      : { suggestion: undefined }),
+    evidence: finding.evidence?.map((range, index) => ({
+      ...range,
+      startLine: evidence[index]?.startLine ?? range.startLine,
+      endLine: evidence[index]?.endLine ?? range.endLine,
+    })),
+  };
+  if (finding.status === "dismissed") return { ...moved, stale: !anchor || undefined };
+
+  const wasTakenBack = (path: string): boolean =>
+    !fingerprints.has(path) && memory.files.some(([known]) => known === path);
+  const isGone = !anchor && due.length === 0 && !(await change.sources.lines(own.path, own.side));
+  if (isGone || (wasTakenBack(moved.path) && (anchor || due.length === 0)))
+    return { ...moved, status: "fixed", stale: undefined };
+  const stale =
+    finding.stale || isAfresh || !anchor || evidence.includes(undefined) || filesNear(moved, due).length > 0;
+  return { ...moved, stale: stale || undefined };
+}
+
+/** Moves remembered findings to where their code stands now, and marks those that the judge must see again. */
+export function track(change: Change, memory: Memory, recalled: Recall): Promise<Remembered[]> {
+  return Promise.all(
+    memory.findings.map(async (finding) => ({
+      ...(await trackOne(change, finding, memory, recalled)),
+      repeated: true,
+    })),
+  );
+}
+
+/** A finding that the judge upheld, tied to the code as it is now. */
+export async function renew(change: Change, finding: Remembered): Promise<Remembered> {
+  const lines = (await change.sources.lines(finding.path, finding.side)) ?? [];
+  const line = Math.max(1, Math.min(finding.line, lines.length));
+  const endLine =
+    finding.endLine && finding.endLine > line && finding.endLine <= lines.length ? finding.endLine : undefined;
+  const evidence = [];
+  for (const range of finding.evidence ?? [])
+    if (range.endLine <= ((await change.sources.lines(range.path))?.length ?? 0)) evidence.push(range);
+  const renewed = { ...finding, line, endLine, evidence, quote: quoteOf(lines, line, endLine) };
+  return { ...(await remember(change, renewed)), stale: undefined };
+}
