@@ -135,6 +135,7 @@ test("deleted tests in other languages, in a deleted file, and commented out", a
 test.each([
   ["moved", { "cart.test.js": first, "refund.test.js": second }],
   ["renamed", { "cart.test.js": first + second.replace("refunds", "pays back") }],
+  ["made conditional", { "cart.test.js": first + second.replace("test(", "test.skipIf(isSlow())(") }],
   ["moved and renamed", { "cart.test.js": first, "refund.test.js": second.replace("refunds", "pays back") }],
   ["deleted with its function", { "cart.test.js": first, "cart.js": "export function addItem() {}\n" }],
   ["deleted with its module", { "cart.test.js": null, "cart.js": null }],

@@ -2,6 +2,7 @@ import { basename } from "node:path/posix";
 import type { Change, ChangedFile } from "../change/change.ts";
 import { addedLines, removedLines } from "../change/hunks.ts";
 import type { Candidate } from "../report/report.ts";
+import { inlineCode } from "../report/safe-text.ts";
 import { plural } from "../support/text.ts";
 import { findingAt, listed } from "./finding.ts";
 import { codeOnly, languageOf } from "./languages.ts";
@@ -85,8 +86,8 @@ export async function deletedTests(change: Change, files: ChangedFile[]): Promis
       check: "deleted-test",
       severity: "warning",
       category: "convention",
-      title: `${plural(tests.length, "test")} deleted while the code under test stays`,
-      message: `Nothing in this change replaces ${listed(tests.map(({ name }) => `\`${name}\``))}.`,
+      title: `${plural(tests.length, "test")} deleted without a replacement`,
+      message: `The change removes ${listed(tests.map(({ name }) => inlineCode(name)))}, and the code under test seems to stay.`,
       fix: "If a test failed, fix the code or update the test. If it is obsolete, say why in the description.",
     } as const;
     findings.push(await findingAt(change, file.path, [first.line], remark, "LEFT"));

@@ -5,7 +5,7 @@ const MAX_LINE = 500;
 
 /** The name is the last group that matched. Where an annotation marks a test, the name is on a later line. */
 const DECLARATIONS: Record<Language, RegExp> = {
-  js: /^\s*[xf]?(?:it|test)(?:\.(?!describe|step|before|after|use|extend|todo)\w+)*(?:\(\s*(["'`])(.+?)\1\s*,|\.each\b|\($)/,
+  js: /^\s*[xf]?(?:it|test)(?:\.(?!describe|step|before|after|use|extend|todo)\w+)*(?:(?<=\.\w*[iI]f)\(.*\))?(?:\(\s*(["'`])(.+?)\1\s*,|\.each\b|\($)/,
   python: /^\s*(?:async )?def (test\w*)\(/,
   ruby: /^\s*(?:def (test_\w+)|[xf]?(?:it|test|specify)[ (](["'])(.+)\2)/,
   go: /^func ((?:Test|Fuzz)(?!Main\b)\w*)\(/,

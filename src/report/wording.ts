@@ -64,7 +64,7 @@ function dollars(cost: number | null): string {
   return cost > 0 && cost < 0.005 ? "under $0.01" : `$${cost.toFixed(2)}`;
 }
 
-export function usageLine({ model, usage }: Report): string {
+export function usageLine({ model, usage }: Pick<Report, "model" | "usage">): string {
   if (usage.calls === 0) return "no model calls";
   const cached = usage.cachedTokens > 0 ? ` (${tokens(usage.cachedTokens)} cached)` : "";
   return [
