@@ -60,7 +60,7 @@ test("a run in one scope does not mark another's findings as fixed", async () =>
 
 test("--since-last-review starts from the last complete review, even of work that was never committed", async () => {
   const repo = createChange({ "a.js": "a();\n" }, { "a.js": "bug();\n" });
-  repo.write({ "draft.js": numberedFile(200), "still.js": "s();\n" });
+  repo.write({ "draft.js": numberedFile(200), "still.js": "s();\n", "b.test.js": 'test.only("b", b);\n' });
   const { model, review } = await setUp(repo);
   const since = (...args) => review("--since-last-review", ...args);
   expect((await since()).notes.join()).toMatch(/No earlier complete review/);

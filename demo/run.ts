@@ -3,19 +3,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { styleText } from "node:util";
+import { keysInEnvironment } from "../src/agent/provider.ts";
 import { assetPath } from "../src/assets.ts";
 import type { Preview } from "../src/review/preview.ts";
 import { buildShop } from "./shop.ts";
 
-const MODEL_VARIABLES = [
-  "REVIEW_API_KEY",
-  "REVIEW_BASE_URL",
-  "REVIEW_PROVIDER",
-  "ANTHROPIC_API_KEY",
-  "OPENAI_API_KEY",
-  "GEMINI_API_KEY",
-  "OPENROUTER_API_KEY",
-];
 const NEEDS_A_MODEL = `No model has reviewed this change. The bug is in the briefing above, but it takes a model to find it.
 Give one and run the demo again:
 
@@ -60,7 +52,7 @@ try {
   buildShop(shop);
   console.log("A small shop starts to accept coupons at checkout. Its tests pass and the diff looks right.");
   console.log("But the discount helper, which the change calls and does not touch, makes some totals NaN.");
-  const hasModel = MODEL_VARIABLES.some((name) => process.env[name]?.trim());
+  const hasModel = [...keysInEnvironment(), process.env.REVIEW_BASE_URL, process.env.REVIEW_PROVIDER].some(Boolean);
   process.exitCode = hasModel ? showReview(shop) : showWithoutModel(shop);
   console.log("\nTo try more, such as fix and ask, build the shop in a folder of your own: node demo/shop.ts FOLDER");
 } finally {

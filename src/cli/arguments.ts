@@ -105,7 +105,7 @@ function defineProgram(): Command {
     .version(JSON.parse(readFileSync(assetPath("package.json"), "utf8")).version)
     .helpCommand(true)
     .addHelpText("after", EPILOGUE)
-    .configureOutput({ outputError: () => {} })
+    .configureOutput({ writeErr: () => {} })
     .exitOverride();
   const options = allOptions();
   for (const option of options) program.addOption(option);

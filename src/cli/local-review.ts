@@ -1,13 +1,13 @@
 import type { LocalScope, Selection } from "../change/local-scope.ts";
 import type { RawSettings } from "../config/resolve.ts";
 import { settingEntries } from "../config/settings.ts";
-import { openFindings, type Report } from "../report/report.ts";
-import { skippedReport } from "../report/verdict.ts";
+import { openFindings } from "../report/report.ts";
+import type { Memory } from "../review/memory.ts";
 import type { ReviewRequest, ReviewResult } from "../review/request.ts";
 import { review } from "../review/review.ts";
 import { messageOf } from "../support/errors.ts";
-import { plural } from "../support/text.ts";
 import type { Run } from "./run.ts";
+import { memoryAfter, withEarlierFindings } from "./since.ts";
 import type { MemoryName, State } from "./state.ts";
 
 /** One review of local code, with all that is needed to look it up and to record it. */
@@ -17,14 +17,16 @@ export interface LocalJob {
   selection: Selection;
   scope: LocalScope;
   notes: string[];
-  /** Set when the base is an earlier review's tree: how many findings that review left open. */
-  openBefore?: number;
+  /** Under --since-last-review, the memory of the review whose tree is the base. */
+  earlier?: Memory;
 }
 
-const lineOf = ({ selection, scope }: LocalJob, paths = selection.paths): unknown[] => [
-  selection.head ?? scope.branch,
-  paths,
-];
+const NO_EARLIER_REVIEW = "No earlier complete review of this branch is on record, so this is the whole change.";
+
+/** Reviews of one branch and one set of paths follow on from each other. */
+function lineOf({ selection, scope }: LocalJob, paths = selection.paths): unknown[] {
+  return [selection.head ?? scope.branch, paths];
+}
 
 /** The flags that a later `fix` or `ask` takes over. No stored value can choose an endpoint or a command. */
 export function shapingFlags(given: Record<string, unknown>): RawSettings {
@@ -34,31 +36,24 @@ export function shapingFlags(given: Record<string, unknown>): RawSettings {
 
 /** Moves the base up to the tree that was last reviewed in full. */
 export async function sinceLastReview(job: LocalJob): Promise<LocalJob> {
-  const { state, scope, notes } = job;
-  const earlier = (await state?.reviewedTree(lineOf(job))) ?? (await state?.reviewedTree(lineOf(job, [])));
-  if (!earlier || !(await scope.snapshot.restore(earlier.objects, [earlier.tree]))) {
-    return {
-      ...job,
-      notes: [...notes, "No earlier complete review of this branch is on record, so this is the whole change."],
-    };
+  const { state, scope, selection, notes } = job;
+  const last = (await state?.reviewedTree(lineOf(job))) ?? (await state?.reviewedTree(lineOf(job, [])));
+  if (!last || !(await scope.snapshot.restore(last.objects, [last.tree]))) {
+    return { ...job, notes: [...notes, NO_EARLIER_REVIEW] };
   }
-  const reminder =
-    `Earlier reviews left ${plural(earlier.openFindings, "finding")} open, which this one does not cover. ` +
-    "Run without --since-last-review to see what is still open.";
   return {
     ...job,
-    selection: { ...job.selection, pinnedBase: earlier.tree },
-    scope: { ...scope, base: earlier.tree },
-    notes: earlier.openFindings > 0 ? [...notes, reminder] : notes,
-    openBefore: earlier.openFindings,
+    selection: { ...selection, pinnedBase: last.tree },
+    scope: { ...scope, base: last.tree },
+    earlier: last.memory,
   };
 }
 
-export function nothingToReview({ selection, openBefore }: LocalJob): string {
+export function nothingToReview({ selection, earlier }: LocalJob): string {
   const { kind, paths, staged, base, head } = selection;
   const where = paths.length > 0 ? ` in ${paths.join(", ")}` : "";
   if (kind === "audit") return `Nothing was reviewed: there are no files${where || " here"} that git does not ignore.`;
-  if (openBefore !== undefined) return `Nothing was reviewed: no change${where} since the last review.`;
+  if (earlier) return `Nothing was reviewed: no change${where} since the last review.`;
   if (where) return `Nothing was reviewed: no change${where}. To review whole files, use "cline-review audit".`;
   if (staged) return "Nothing was reviewed: nothing is staged.";
   if (base) return `Nothing was reviewed: ${head ?? "the work tree"} adds nothing to ${base}.`;
@@ -75,7 +70,12 @@ export async function memoryNameOf(job: LocalJob): Promise<MemoryName> {
   };
 }
 
-async function record(job: LocalJob, state: State, report: Report): Promise<void> {
+/** Locally a fixed finding has no thread to keep closed: it is told once, and forgotten. */
+function withoutFixed(memory: Memory): Memory {
+  return { ...memory, findings: memory.findings.filter(({ status }) => status !== "fixed") };
+}
+
+async function record(job: LocalJob, state: State, { report, memory }: ReviewResult): Promise<void> {
   const { run, selection, scope } = job;
   const { base, head, branch, snapshot } = scope;
   const [objects, restored] = await Promise.all([snapshot.looseObjects(), snapshot.looseObjects("restored")]);
@@ -84,27 +84,30 @@ async function record(job: LocalJob, state: State, report: Report): Promise<void
 
   const isPartial = run.settings.hygieneOnly || run.settings.shard || run.given.include || run.given.exclude;
   if (!objects || isPartial || scope.kind === "audit" || report.verdict === "incomplete") return;
-  const open = openFindings(report).length + (job.openBefore ?? 0);
-  await state.saveReviewedTree(lineOf(job), { tree: head, objects, openFindings: open });
+  await state.saveReviewedTree(lineOf(job), { tree: head, objects, memory: withoutFixed(memory) });
 }
 
 /** Reviews with what earlier runs left, and leaves the same for later ones. */
 export async function reviewLocally(job: LocalJob, request: ReviewRequest): Promise<ReviewResult> {
-  const { state, run } = job;
-  const { hygieneOnly, failOn } = request.settings;
-  const name = state && !hygieneOnly ? await memoryNameOf(job) : undefined;
-  const result = await review({ ...request, memory: request.memory ?? (name && (await state?.memory(name))) });
+  const { state, run, earlier } = job;
+  const { settings } = request;
+  const name = state && !settings.hygieneOnly ? await memoryNameOf(job) : undefined;
+  const memory = request.memory ?? (name && (await state?.memory(name))) ?? (earlier && memoryAfter(earlier));
+  const own = await review({ ...request, memory });
+  const result = earlier ? await withEarlierFindings(own, earlier, settings) : own;
 
+  const hasFindings = openFindings(result.report).length > 0;
   const isEmpty = result.change?.files.length === 0;
-  const outcome = isEmpty
-    ? { ...skippedReport(nothingToReview(job)), kind: job.scope.kind, files: result.report.files, failOn }
-    : result.report;
-  const report = { ...outcome, shard: result.report.shard, notes: [...outcome.notes, ...job.notes] };
-  // A hook's silent check must not displace the review that `ask` and `fix` are about.
-  const isWorthKeeping = openFindings(report).length > 0 || (!hygieneOnly && !isEmpty);
+  const report = { ...result.report, notes: [...result.report.notes, ...job.notes] };
+  if (isEmpty) report.summary = nothingToReview(job);
+  // With nothing to review, not even a missing key is a fault.
+  if (isEmpty && !hasFindings) Object.assign(report, { verdict: "skipped", problems: [] });
+
   try {
-    if (name) await state?.saveMemory(name, result.memory);
-    if (state && isWorthKeeping) await record(job, state, report);
+    if (name) await state?.saveMemory(name, withoutFixed(own.memory));
+    // A hook's silent check, or a run without a key, must not displace the review that `ask` and `fix` are about.
+    const isNews = hasFindings || report.model !== undefined;
+    if (state && isNews && !isEmpty) await record(job, state, { ...result, report });
   } catch (error) {
     report.notes.push(`This review could not be remembered, so the next one starts afresh: ${messageOf(error)}`);
   }

@@ -13,7 +13,7 @@ type Shelf = keyof typeof KEPT;
 
 const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
 const objects = z.record(z.string().regex(/^[0-9a-f]{2}\/[0-9a-f]+$/), z.string());
-const treeSchema = z.object({ tree: objectId, objects, openFindings: z.number() });
+const treeSchema = z.object({ tree: objectId, objects, memory: z.custom<Memory>(parseMemory) });
 const lastSchema = z.object({
   report: reportSchema,
   /** The flags that shaped the review, of those that a repository's file may set. */

@@ -6,9 +6,10 @@ import type { Settings } from "../config/settings.ts";
 import { Codebase } from "../context/codebase.ts";
 import { excerpt } from "../context/excerpt.ts";
 import type { Finding, Problem } from "../report/report.ts";
-import { systemPrompt } from "../review/prompts.ts";
+import { describeFinding, placeOf, sections, systemPrompt } from "../review/prompts.ts";
 import { readTools } from "../review/read-tools.ts";
 import type { Session } from "../review/session.ts";
+import { rangesOf } from "../review/track.ts";
 import { Drafts } from "./drafts.ts";
 import type { Edit } from "./work-tree.ts";
 
@@ -18,23 +19,12 @@ export interface Proposal {
   failure?: Problem;
 }
 
-function describeFinding(finding: Finding, index: number): string {
-  const { path, line, side, severity, title, message, fix, suggestion } = finding;
-  return [
-    `## Finding ${index + 1}: ${path}:${line}${side === "LEFT" ? " (removed code)" : ""}`,
-    `${severity}: ${title}`,
-    message,
-    `Proposed fix: ${fix}`,
-    ...(suggestion ? [`Proposed code:\n${suggestion}`] : []),
-  ].join("\n");
-}
-
-async function taskFor(change: Change, findings: Finding[]): Promise<string> {
-  const ranges = findings.flatMap(({ path, side, line, endLine = line, evidence = [] }) => [
-    { path, side, startLine: line, endLine },
-    ...evidence.map((range) => ({ ...range, side: "RIGHT" as const })),
-  ]);
-  return [...findings.map(describeFinding), "## Code", await excerpt(new Codebase(change), ranges)].join("\n\n");
+async function taskFor(codebase: Codebase, findings: Finding[]): Promise<string> {
+  return sections(
+    ...findings.map((finding, index) => `## Finding ${index + 1}: ${placeOf(finding)}\n${describeFinding(finding)}`),
+    "## Code",
+    await excerpt(codebase, findings.flatMap(rangesOf)),
+  );
 }
 
 /** Asks the model for edits. Nothing is written. */
@@ -44,9 +34,10 @@ export async function proposeFixes(
   findings: Finding[],
 ): Promise<Proposal> {
   const drafts = new Drafts(change.scope, root);
+  const codebase = new Codebase(change);
   let summary = "";
   const tools = [
-    ...readTools(change),
+    ...readTools(change, codebase),
     defineTool({
       name: "edit_file",
       description: "Replace the one place where old_text stands in a file with new_text.",
@@ -61,7 +52,7 @@ export async function proposeFixes(
       description: "End the work, once every edit is made.",
       schema: z.object({ summary: z.string() }),
       ends: true,
-      async run(input) {
+      run(input) {
         summary = input.summary;
         return "Submitted.";
       },
@@ -69,6 +60,6 @@ export async function proposeFixes(
   ];
   const paths = findings.map(({ path }) => path);
   const system = systemPrompt(await loadRules(change.scope.ruleFiles, settings), "fix", paths);
-  const { failure } = await session.run({ pass: "fix", system, task: await taskFor(change, findings), tools });
+  const { failure } = await session.run({ pass: "fix", system, task: await taskFor(codebase, findings), tools });
   return { edits: drafts.edits, summary: await change.secrets.clean(summary), failure };
 }
