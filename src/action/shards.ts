@@ -27,23 +27,21 @@ export async function mergeShards(head: string, settings: Settings, workspace: s
   const faults: string[] = [];
   for (const path of await findReports(settings, workspace)) {
     try {
-      const report = unseal(await readReport(path), settings.apiKey);
-      if (report.shard) reports.push(report);
-      else faults.push(`${path} holds no shard's review. ${report.problems[0]?.message ?? report.summary}`);
+      reports.push(unseal(await readReport(path), settings.apiKey));
     } catch (error) {
       faults.push(messageOf(error));
     }
   }
-  const [first] = reports;
-  if (!first) throw new Error(faults.join(" "));
+  if (reports.length === 0) throw new Error(faults.join(" "));
 
-  const current = reports.filter((report) => report.head === head);
-  const other = reports.find((report) => report.head !== head);
+  const other = reports.find((report) => report.shard && report.head !== head);
   if (other) {
     faults.push(
       `A shard reviewed ${other.head?.slice(0, 7)}, but the head is ${head.slice(0, 7)}. Run all shards again.`,
     );
   }
-  const result = mergeReports(current.length > 0 ? current : reports, settings);
+  // The first report says which commit the merge is of.
+  const currentFirst = reports.toSorted((a, b) => Number(b.head === head) - Number(a.head === head));
+  const result = mergeReports(currentFirst, settings);
   return { ...result, report: faults.reduce((report, fault) => withFault(fault, report), result.report) };
 }

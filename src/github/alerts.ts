@@ -1,7 +1,7 @@
 import type { Result } from "sarif";
 import { CATEGORIES, type Finding, type Report, type Severity } from "../report/report.ts";
 import { UNVERIFIED } from "../report/wording.ts";
-import type { Memory } from "../review/memory.ts";
+
 import type { ScanRecord } from "./code-scanning.ts";
 
 const SEVERITY_OF: Partial<Record<Result.level, Severity>> = { error: "blocker", note: "nit" };
@@ -37,14 +37,16 @@ export function findingOf(result: Result): Finding | undefined {
  * The earlier results that the next upload must repeat although the report lacks them: code scanning closes whatever
  * is missing. They are those in files that this run did not read, and the dismissed ones, which the record must keep.
  */
-export function resultsToCarry({ results, dismissed }: ScanRecord, report: Report, memory: Memory): Result[] {
+export function resultsToCarry({ results, dismissed }: ScanRecord, report: Report): Result[] {
   const statuses = new Map(report.files.map(({ path, status }) => [path, status]));
-  const decided = new Set(memory.findings.map(({ id }) => id));
+  const decided = new Set([...report.fixed, ...report.dismissed].map(({ id }) => id));
   const isCarried = (result: Result): boolean => {
     // A file can be absent from an incomplete report without being gone, as when a shard is missing.
     const status = statuses.get(pathOf(result)) ?? (report.problems.length > 0 ? "unreviewed" : undefined);
     if (dismissed.has(result)) return status !== undefined;
-    return !decided.has(idOf(result)) && (status === "unreviewed" || (status === "unchanged" && !!findingOf(result)));
+    if (!status || decided.has(idOf(result))) return false;
+    const noModelRead = status === "unchanged" || (status === "reviewed" && !report.model);
+    return status === "unreviewed" || (noModelRead && findingOf(result) !== undefined);
   };
   // Indexes and properties belong to the log that GitHub sent.
   return results.filter(isCarried).map((result) => {

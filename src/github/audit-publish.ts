@@ -25,11 +25,11 @@ export interface AuditRun extends Run {
 const NOT_PERMITTED =
   'Nothing went to code scanning, which needs the permission "security-events: write" and, in a private repository, GitHub Code Security.';
 
-async function toCodeScanning(run: AuditRun, { report, memory }: ReviewResult): Promise<[Report, isUploaded: boolean]> {
+async function toCodeScanning(run: AuditRun, { report }: ReviewResult): Promise<[Report, isUploaded: boolean]> {
   const { api, track, record, head } = run;
   const notPermitted = { ...report, notes: [...report.notes, NOT_PERMITTED] };
   if (!record.isPermitted) return [notPermitted, false];
-  const log = renderSarif(report, { category: track.category, carried: resultsToCarry(record, report, memory) });
+  const log = renderSarif(report, { category: track.category, carried: resultsToCarry(record, report) });
   return uploadSarif(api, track, record, head, log).then(
     () => [report, true],
     (error) => [isForbidden(error) ? notPermitted : failed(run, error, report), false],
@@ -41,10 +41,11 @@ export async function publishAudit(run: AuditRun, result: ReviewResult): Promise
   const { api, name, isPublic, issue, secrets } = run;
   let [report, isUploaded] = await toCodeScanning(run, result);
   let state: AuditState = { memory: result.memory, withheld: 0 };
+  const remembered = result.memory.findings.filter(({ status }) => status === "open");
 
   if (isPublic) {
     const hidden = openFindings(report).filter(isSecurity);
-    const withheld = hidden.filter(({ check, unverified }) => !check && !unverified).length;
+    const withheld = remembered.filter((finding) => isSecurity(finding) && !finding.check).length;
     state = { memory: withholdFromMemory(result.memory), withheld };
     if (!isUploaded && hidden.length > 0) {
       // Remembering every file but these would point at them, so nothing of this run is remembered.
@@ -54,14 +55,13 @@ export async function publishAudit(run: AuditRun, result: ReviewResult): Promise
     }
   }
 
+  // Under hygiene-only the report leaves out what a model found earlier.
+  const isDone = report.verdict === "clean" && (report.model !== undefined || remembered.length === 0);
   const shown = withWarnings(run, isPublic ? withholdFromReport(report) : report);
   const options = { name, fileUrl: fileLinker(run.repoUrl, shown), moreUrl: run.runUrl };
   try {
-    const reviewUrl = await writeTrackingIssue(
-      api,
-      name,
-      { ...secrets.maskAll(state), isDone: report.verdict === "clean" },
-      (maxBytes) => renderSummary(shown, { ...options, maxBytes }),
+    const reviewUrl = await writeTrackingIssue(api, name, { ...secrets.maskAll(state), isDone }, (maxBytes) =>
+      renderSummary(shown, { ...options, maxBytes }),
     );
     return { ...result, report, reviewUrl };
   } catch (cause) {

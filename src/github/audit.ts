@@ -1,10 +1,13 @@
+import type { Change } from "../change/change.ts";
 import { commitFiles } from "../change/rule-files.ts";
 import type { Scope } from "../change/scope.ts";
 import { Sources } from "../change/sources.ts";
 import type { Settings } from "../config/settings.ts";
+import { quoteOf } from "../review/ground.ts";
 import { dismiss, emptyMemory, type Memory, type Remembered } from "../review/memory.ts";
 import type { ReviewResult } from "../review/request.ts";
 import { review } from "../review/review.ts";
+import { remember } from "../review/track.ts";
 import { findingOf, idOf } from "./alerts.ts";
 import { type AuditRun, publishAudit } from "./audit-publish.ts";
 import { readScanRecord } from "./code-scanning.ts";
@@ -67,8 +70,9 @@ async function recall({ issue, record, secrets }: AuditRun, scope: Scope): Promi
   const sources = new Sources({ ...scope, head: record.commit ?? scope.head }, secrets);
   const restored = await Promise.all(
     lost.map(async (finding): Promise<Remembered> => {
-      const lines = (await sources.lines(finding.path))?.slice(finding.line - 1, finding.endLine ?? finding.line);
-      return { ...finding, quote: lines?.join("\n") ?? "", status: "open", digests: [], stale: true };
+      const lines = await sources.lines(finding.path);
+      if (!lines) return { ...finding, status: "open", digests: [], stale: true };
+      return remember({ sources } as Change, { ...finding, quote: quoteOf(lines, finding.line, finding.endLine) });
     }),
   );
   const findings = [...memory.findings, ...restored];

@@ -7,12 +7,13 @@ import { inlineComments, readHunks } from "./anchors.ts";
 import { type Conversation, type Post, readConversation } from "./conversation.ts";
 import { applyDismissals } from "./dismissals.ts";
 import { explain, isForbidden } from "./failures.ts";
-import { firstLine, marker } from "./marker.ts";
+import { marker } from "./marker.ts";
 import { followUpBody, postReview } from "./post-review.ts";
 import { getPull } from "./pull.ts";
 import { mergeStored, withMemory } from "./reconcile.ts";
 import { failed, type Published } from "./run.ts";
 import { publishStatus } from "./status.ts";
+import { holdSameState } from "./stored-state.ts";
 import { editReview, type PullRun, summaryBody } from "./summary.ts";
 import { closeFixedThreads, threadsOf } from "./threads.ts";
 
@@ -104,9 +105,8 @@ class Publication {
       await this.#catchUp(conversation);
     }
     await this.#updateSummary(conversation, review);
-    const { memory } = this.result;
-    const live = threadsOf(memory.findings, conversation.threads);
-    const fixed = memory.findings.flatMap(({ id, status }) => (status === "fixed" && live.get(id)) || []);
+    const fixedIds = this.result.report.fixed.map(({ id }) => id);
+    const fixed = conversation.threads.filter(({ findingId, isFixed }) => !isFixed && fixedIds.includes(findingId));
     await closeFixedThreads(run, pull.number, fixed, { name, head: pull.head });
   }
 
@@ -114,7 +114,7 @@ class Publication {
     if (!summary) return;
     const body = summaryBody(this.#run, { ...this.result, threads });
     // A run that learnt nothing leaves the earlier figures standing.
-    const isIdle = !posted && this.result.report.usage.calls === 0 && firstLine(body) === firstLine(summary.body);
+    const isIdle = !posted && this.result.report.usage.calls === 0 && holdSameState(body, summary.body);
     if (!isIdle) await editReview(this.#run, summary, body);
   }
 

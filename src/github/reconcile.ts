@@ -1,10 +1,10 @@
 import type { Settings } from "../config/settings.ts";
-import { type Finding, openFindings, type Report } from "../report/report.ts";
+import { openFindings } from "../report/report.ts";
 import { verdictOf } from "../report/verdict.ts";
 import { dismiss, type Memory } from "../review/memory.ts";
 import type { ReviewResult } from "../review/request.ts";
 import { restate } from "../review/restate.ts";
-import { samePlace } from "./threads.ts";
+import { overlaps } from "../review/select.ts";
 
 /**
  * A run's memory, with what must not be lost when it replaces the stored one: what another run stored since this one
@@ -17,10 +17,13 @@ export function mergeStored({ report, memory }: ReviewResult, known?: Memory, st
   const kept = (stored?.findings ?? []).filter((finding) => {
     if (own.has(finding.id)) return false;
     if (seen.has(finding.id)) return report.problems.length > 0;
-    return finding.status === "dismissed" || !open.some((other) => samePlace(finding, other));
+    return finding.status === "dismissed" || !open.some((other) => overlaps(finding, other));
   });
   const dismissed = stored?.findings.filter(({ status }) => status === "dismissed").map(({ id }) => id);
-  return dismiss({ ...memory, findings: [...memory.findings, ...kept] }, dismissed ?? []);
+  return dismiss(
+    { ...memory, findings: [...memory.findings, ...kept.map((finding) => ({ ...finding, repeated: true }))] },
+    dismissed ?? [],
+  );
 }
 
 /** The result under a memory whose findings, or their states, have changed since the report was made. */
@@ -28,18 +31,9 @@ export function withMemory<T extends ReviewResult>(result: T, memory: Memory, se
   const states = ({ findings }: Memory): string => findings.map(({ id, status }) => id + status).join();
   if (states(memory) === states(result.memory)) return result;
 
-  const { report } = result;
-  const before = new Map(openFindings(report).map((finding) => [finding.id, finding]));
-  const current = (findings: Finding[], earlier: Finding[]): Finding[] => [
-    ...findings.map((finding) => before.get(finding.id) ?? { ...finding, repeated: true }),
-    ...earlier.filter(({ id, unverified }) => unverified && !memory.findings.some((other) => other.id === id)),
-  ];
-  const restated = restate(memory, settings);
-  const next: Report = {
-    ...report,
-    ...restated,
-    findings: current(restated.findings, report.findings),
-    overflow: current(restated.overflow, report.overflow),
-  };
-  return { ...result, memory, report: { ...next, verdict: verdictOf(next) } };
+  const unverified = openFindings(result.report).filter(
+    ({ id, unverified }) => unverified && !memory.findings.some((other) => other.id === id),
+  );
+  const report = { ...result.report, ...restate(memory, settings, unverified) };
+  return { ...result, memory, report: { ...report, verdict: verdictOf(report) } };
 }

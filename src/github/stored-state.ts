@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import type * as z from "zod";
 import { type Report, reportSchema } from "../report/report.ts";
 import type { Memory } from "../review/memory.ts";
 import { packMemory, unpackMemory } from "../review/pack.ts";
 import { truncate } from "../support/text.ts";
-import { MAX_MEMORY_BYTES, marker } from "./marker.ts";
+import { MAX_MEMORY_BYTES, marker, readMarker } from "./marker.ts";
 
 const MAX_PROBLEMS = 3;
 
@@ -21,7 +22,10 @@ export function summaryMarker(name: string, { base, head, model, problems }: Rep
     .slice(0, MAX_PROBLEMS)
     .map(({ kind, message }) => ({ kind, message: truncate(message, 400) }));
   const outcome = Buffer.from(JSON.stringify({ base, head, model, problems: kept })).toString("base64url");
-  return marker("summary", name, outcome, ...(memory ? [packMemory(memory, MAX_MEMORY_BYTES)] : []));
+  if (!memory) return marker("summary", name, outcome);
+  // Whatever is stored has been reported.
+  const findings = memory.findings.map((finding) => ({ ...finding, repeated: true }));
+  return marker("summary", name, outcome, packMemory({ ...memory, findings }, MAX_MEMORY_BYTES));
 }
 
 function readOutcome(field: string): StoredState["outcome"] {
@@ -34,4 +38,9 @@ function readOutcome(field: string): StoredState["outcome"] {
 
 export function readStoredState([outcome = "", memory = ""]: string[]): StoredState {
   return { outcome: readOutcome(outcome), memory: unpackMemory(memory) };
+}
+
+export function holdSameState(...bodies: [string, string]): boolean {
+  const [one, other] = bodies.map((body) => readStoredState(readMarker(body)?.fields ?? []));
+  return isDeepStrictEqual(one, other);
 }

@@ -1,4 +1,5 @@
 import type { Finding } from "../report/report.ts";
+import { overlaps } from "../review/select.ts";
 import { messageOf } from "../support/errors.ts";
 import { type Api, graphql } from "./api.ts";
 import type { Thread } from "./conversation.ts";
@@ -51,12 +52,6 @@ export async function readResolutions(run: Run, number: number): Promise<Map<num
   }
 }
 
-type Place = Pick<Finding, "path" | "side" | "line" | "endLine">;
-
-export function samePlace(a: Place, b: Place): boolean {
-  return a.path === b.path && a.side === b.side && a.line <= (b.endLine ?? b.line) && b.line <= (a.endLine ?? a.line);
-}
-
 /**
  * The thread of each finding that has one, by the finding's id. A thread whose id no finding has (the memory was
  * lost, or another run quoted other code) belongs to the finding on its lines. One marked fixed belongs to none.
@@ -69,7 +64,7 @@ export function threadsOf(findings: Finding[], threads: Thread[]): Map<string, T
     findings.flatMap((finding): [string, Thread][] => {
       const thread =
         live.find(({ findingId }) => findingId === finding.id) ??
-        orphans.find(({ path, side, lines }) => lines && samePlace(finding, { path, side, ...lines }));
+        orphans.find(({ path, side, lines }) => lines && overlaps(finding, { ...finding, path, side, ...lines }));
       return thread ? [[finding.id, thread]] : [];
     }),
   );
