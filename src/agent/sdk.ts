@@ -2,7 +2,7 @@
 // shell and plugins, and a third of the start-up time.
 import type { Agent } from "@cline/sdk";
 
-export { Agent } from "@cline/agents";
+export { Agent, type AgentModel } from "@cline/agents";
 export { createGateway, getModelsForProvider } from "@cline/llms";
-export type { AgentModel, AgentTool } from "@cline/sdk";
+export type { AgentTool } from "@cline/sdk";
 export type AgentHooks = NonNullable<ConstructorParameters<typeof Agent>[0]["hooks"]>;

@@ -1,6 +1,7 @@
 import type { Intent } from "../change/scope.ts";
 import type { PassName, Rules } from "../config/rules.ts";
 import { GUIDELINES } from "../config/skills.ts";
+import { LINE_LEGEND } from "../context/numbering.ts";
 import type { Candidate } from "../report/report.ts";
 import { globMatcher } from "../support/globs.ts";
 import { collapseSpace, truncate } from "../support/text.ts";
@@ -12,6 +13,7 @@ export function systemPrompt(rules: Rules, pass: PassName, paths: string[]): str
   const byPath = skills.filter((skill) => skill.paths.length > 0 && paths.some(globMatcher(skill.paths)));
   return [
     rules.passes[pass],
+    LINE_LEGEND,
     ...skills.filter((skill) => skill.paths.length === 0).map(({ body }) => body),
     rules.conventions &&
       `# This repository's conventions\nThey were written for its contributors. Use what bears on the code.\n\n${rules.conventions}`,
