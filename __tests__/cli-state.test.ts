@@ -76,10 +76,10 @@ test("--since-last-review starts from the last complete review, even of work tha
   const second = await since();
   expect(second.files.map(({ path }) => path)).toEqual(["draft.js"]);
   expect(model.requests[0].task).toMatch(/^-.*value100 =/m);
-  expect(second).toMatchObject({ verdict: "needs_attention", findings: [{ path: "a.js", repeated: true }], fixed: [] });
+  expect(second.findings.map(({ path }) => path).sort()).toEqual(["a.js", "b.test.js"]);
 
-  repo.write({ "still.js": "t();\n" });
-  expect((await since()).files.map(({ path }) => path)).toEqual(["still.js"]);
+  repo.write({ "b.test.js": 'test("b", b);\n' });
+  expect(await since()).toMatchObject({ files: [{ path: "b.test.js" }], findings: [{ path: "a.js", repeated: true }] });
   expect(
     await reviewJson(["--since-last-review", "--fail-on", "warning"], { cwd: repo.dir, env: model.env }),
   ).toMatchObject({

@@ -40,6 +40,11 @@ function selectionFor({ flags }: Run, paths: string[], last: LastReview["local"]
   return staged && selection.kind === "change" ? { ...selection, pinnedBase: last.base } : selection;
 }
 
+/** A fix may lie anywhere, so after a pass the judge looks at every open finding again. */
+function inDoubt(memory: Memory): Memory {
+  return { ...memory, findings: memory.findings.map((one) => (one.status === "open" ? { ...one, stale: true } : one)) };
+}
+
 /** Under the git directory if it can be, else in a temporary folder. */
 class UndoFile {
   path: string | undefined;
@@ -98,7 +103,7 @@ export async function fixCommand(started: Run): Promise<number> {
         }
         const job = { run, state, selection: widened, scope, notes: [] };
         const result = await reviewLocally(job, { ...first, scope, settings, session, memory });
-        memory = result.memory;
+        memory = inDoubt(result.memory);
         return use(result);
       }
       return memory ? withLocalScope(run, workspace, widened, reviewAndUse) : reviewAndUse(firstScope);

@@ -39,13 +39,14 @@ async function excerpt(pen: Pen, finding: Finding, { sources }: ViewOptions): Pr
   const first = file ? Math.max(line - CONTEXT_LINES, 1) : line;
   const lines = file?.slice(first - 1, endLine + CONTEXT_LINES) ?? splitLines(finding.quote);
   const digits = String(first + lines.length - 1).length;
-  const rows = lines.slice(0, MOST_CODE_LINES).map((text, offset) => {
+  const rows = lines.slice(0, MOST_CODE_LINES).flatMap((text, offset) => {
     const number = first + offset;
     const isFlagged = number >= line && number <= endLine;
-    const code = truncate(text.replaceAll("\t", "    "), LONGEST_CODE_LINE);
-    return pen.paint(
-      isFlagged ? "bold" : "dim",
-      `   ${isFlagged ? ">" : " "} ${String(number).padStart(digits)} | ${code}`,
+    const margin = `   ${isFlagged ? ">" : " "} ${String(number).padStart(digits)} | `;
+    const [start, ...rest] = pen.fold(truncate(text.replaceAll("\t", "    "), LONGEST_CODE_LINE), margin.length + 1);
+    if (!isFlagged) return pen.paint("dim", `${margin}${start}${rest.length > 0 ? "…" : ""}`);
+    return [margin + start, ...rest.map((piece) => "| ".padStart(margin.length) + piece)].map((row) =>
+      pen.paint("bold", row),
     );
   });
   return lines.length > MOST_CODE_LINES ? [...rows, pen.paint("dim", "     …")] : rows;

@@ -14,6 +14,8 @@ export interface Pen {
   paragraph(text: string, indent?: number): string;
   /** Wraps what is already painted. */
   wrap(painted: string, indent?: number): string;
+  /** A line of code in pieces that fit beside a margin. */
+  fold(code: string, margin: number): string[];
 }
 
 export function isLive(stream: NodeJS.WriteStream): boolean {
@@ -36,6 +38,10 @@ export async function penFor(stream: NodeJS.WriteStream): Promise<Pen> {
     link: (text, url) => (live ? `\x1b]8;;${url}\x07${text}\x1b]8;;\x07` : text),
     paragraph: (text, indent) => wrap(plainText(text), indent),
     wrap,
+    fold(code, margin) {
+      const room = Math.max((stream.columns || 80) - margin, 10);
+      return (wrapAnsi?.(plainText(code), room, { hard: true, trim: false }) ?? plainText(code)).split("\n");
+    },
   };
 }
 
