@@ -51,7 +51,7 @@ export function existing(path: string, advice: string): string {
   return resolve(path);
 }
 
-const modelEnv = ({ url, model }: Pick<Setting, "url" | "model">): Record<string, string> => ({
+export const modelEnv = ({ url, model }: Pick<Setting, "url" | "model">): Record<string, string> => ({
   REVIEW_PROVIDER: "openai-compatible",
   REVIEW_BASE_URL: url,
   REVIEW_MODEL: model,

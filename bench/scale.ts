@@ -5,11 +5,11 @@ import { COMMITS, clineReview } from "./reviewers.ts";
 import { type Run, runInstant } from "./run.ts";
 import { withSyntheticChange } from "./synthetic.ts";
 import { markdownTable, number } from "./table.ts";
-import { medians, type Timing, type TimingOptions, timeReview, timingCommand } from "./timing.ts";
+import { medians, type Timing, type TimingOptions, timeFirstReview, timingCommand } from "./timing.ts";
 
 type Options = TimingOptions & { audit?: string };
 
-const UNCAPPED = ["--price", "0,0", "--full-review"];
+const UNCAPPED = ["--price", "0,0"];
 const STATUSES = ["reviewed", "skipped", "unreviewed"];
 
 /** Most of a partition's 40,000 tokens, so that two such files never share one. */
@@ -50,7 +50,7 @@ async function realInputs({ manifest = [], only, repos, work, cli, audit }: Opti
 /** Times a synthetic change against one of `factor` times as many files. */
 function growth({ cli, runs }: Options, files: number, factor: number, tokens: number, delayMs = 0): Promise<string> {
   const reviewer = clineReview(cli, [...COMMITS, ...UNCAPPED]);
-  const time = (cwd: string) => async (): Promise<Timing> => (await timeReview(reviewer, cwd, delayMs)).result;
+  const time = (cwd: string) => async (): Promise<Timing> => (await timeFirstReview(reviewer, cwd, delayMs)).result;
   return withSyntheticChange(files, tokens, (smallRepository) =>
     withSyntheticChange(files * factor, tokens, async (largeRepository) => {
       const { small, large } = await medians(runs, { small: time(smallRepository), large: time(largeRepository) });

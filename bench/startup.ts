@@ -1,12 +1,12 @@
 import { readCases } from "./manifest.ts";
 import { runCommand, runScript } from "./process.ts";
 import { BASE, git, HEAD, prepare, withCheckout } from "./repository.ts";
-import { baseline, COMMITS, clineReview, cliScript, type Reviewer } from "./reviewers.ts";
+import { baseline, COMMITS, clineReview, cliScript, existing, type Reviewer } from "./reviewers.ts";
 import { withSyntheticChange } from "./synthetic.ts";
 import { markdownTable, number } from "./table.ts";
-import { medians, type Timing, type TimingOptions, timeReview, timingCommand } from "./timing.ts";
+import { medians, type Timing, type TimingOptions, timeFirstReview, timeReview, timingCommand } from "./timing.ts";
 
-type Options = TimingOptions & { baseline?: string };
+type Options = TimingOptions & { baseline?: string; action?: string };
 type Subject = () => Promise<Timing>;
 
 /** The first subject is the one that the others are compared with. */
@@ -19,7 +19,7 @@ async function compare(title: string, runs: number, subjects: Record<string, Sub
     number(ownSeconds * 1000),
     number(ownSeconds / first.ownSeconds, 2),
     number(peakMegabytes),
-    number(Number(peakMegabytes) / Number(first.peakMegabytes), 2),
+    number((peakMegabytes ?? Number.NaN) / (first.peakMegabytes ?? Number.NaN), 2),
   ]);
   const header = [`${title}, medians of ${runs}`, "Calls", "Own time (ms)", "Ratio", "Peak memory (MB)", "Ratio"];
   console.log(`${markdownTable([header, ...rows])}\n`);
@@ -46,15 +46,17 @@ async function compareCommands({ cli, runs }: Options, cwd: string): Promise<voi
 }
 
 async function compareReviews(options: Options, name: string, cwd: string): Promise<void> {
+  const action = options.action && existing(options.action, "Give --action the script of the Action.");
   const review =
-    (reviewer: Reviewer): Subject =>
+    (reviewer: Reviewer, time = timeFirstReview): Subject =>
     async () =>
-      (await timeReview(reviewer, cwd)).result;
+      (await time(reviewer, cwd)).result;
   const ours = (...args: string[]): Subject => review(clineReview(options.cli, args));
   await compare(name, options.runs, {
     ...(options.baseline && { baseline: review(baseline(options.baseline)) }),
-    "cline-review": ours(...COMMITS, "--full-review"),
-    "cline-review, already reviewed": ours(...COMMITS),
+    "cline-review": ours(...COMMITS),
+    "cline-review, already reviewed": review(clineReview(options.cli, COMMITS), timeReview),
+    ...(action && { "the Action": async () => (await import("./action.ts")).timeAction(action, cwd) }),
   });
 
   // The index still holds the head's tree, so with HEAD moved to the base the same change is staged.
@@ -65,8 +67,8 @@ async function compareReviews(options: Options, name: string, cwd: string): Prom
       return subject();
     };
   await compare(name, options.runs, {
-    "two commits": on(HEAD, ours(...COMMITS, "--full-review")),
-    "`--staged`": on(BASE, ours("--staged", "--full-review")),
+    "two commits": on(HEAD, ours(...COMMITS)),
+    "`--staged`": on(BASE, ours("--staged")),
   });
 }
 
@@ -74,6 +76,7 @@ await runScript(async () => {
   const options = timingCommand("startup", 9)
     .description("Times cline-review's start-up against a bare Node, and its reviews against the baseline.")
     .option("--baseline <dir>", "the installed baseline")
+    .option("--action <path>", "the script of the Action, to time it against a fake GitHub")
     .parse()
     .opts<Options>();
   const cases = readCases(options.manifest ?? [], options.only);

@@ -1,3 +1,4 @@
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
@@ -33,6 +34,14 @@ export const timingCommand = (name: string, runs: number): Command =>
 export async function timeReview(reviewer: Reviewer, cwd: string, delayMs = 0): Promise<Run> {
   const run = await runInstant(reviewer, cwd, await findAnchor(cwd), delayMs);
   if (run.result.error) throw new Error(`A timed review failed with ${run.result.error}`);
+  return run;
+}
+
+/** `--full-review` is no first review: it also judges again what the last run found. */
+export async function timeFirstReview(reviewer: Reviewer, cwd: string, delayMs = 0): Promise<Run> {
+  await rm(join(cwd, ".git", "cline-review"), { recursive: true, force: true });
+  const run = await timeReview(reviewer, cwd, delayMs);
+  if (run.result.calls === 0) throw new Error("A first review called no model, so its time would mislead.");
   return run;
 }
 
