@@ -3,6 +3,7 @@ import type { Repository } from "./repository.ts";
 
 interface Ref {
   name: string;
+  commit: string;
   target: string;
   upstream: string;
   isCurrent: boolean;
@@ -11,6 +12,8 @@ interface Ref {
 export interface Branches {
   /** Absent on a detached head and before the first commit. */
   current?: string;
+  /** The current branch's commit. */
+  tip?: string;
   /** The ref that a change is compared with unless one is named. */
   defaultBase?: string;
 }
@@ -32,18 +35,22 @@ function defaultBranch(refs: Ref[]): string | undefined {
 }
 
 export async function readBranches(git: Git, { isShallow }: Repository): Promise<Branches> {
-  const format = "--format=%(refname)%00%(symref)%00%(upstream)%00%(HEAD)";
+  const format = "--format=%(refname)%00%(objectname)%00%(symref)%00%(upstream)%00%(HEAD)";
   const listing = await git.text(["for-each-ref", format, "refs/heads", "refs/remotes"]);
   const refs = listing.split("\n").map((line): Ref => {
-    const [name = "", target = "", upstream = "", mark] = line.split("\0");
-    return { name, target, upstream, isCurrent: mark === "*" };
+    const [name = "", commit = "", target = "", upstream = "", mark] = line.split("\0");
+    return { name, commit, target, upstream, isCurrent: mark === "*" };
   });
   const current = refs.find((ref) => ref.isCurrent);
   const main = defaultBranch(refs) ?? (refs.length === 1 && !isShallow ? current?.name : undefined);
   if (!current) return { defaultBase: main };
   const isOnDefault = main !== undefined && branchOf(main) === branchOf(current.name);
   const upstream = refs.find((ref) => ref.name === current.upstream)?.name;
-  return { current: branchOf(current.name), defaultBase: isOnDefault ? (upstream ?? current.name) : main };
+  return {
+    current: branchOf(current.name),
+    tip: current.commit,
+    defaultBase: isOnDefault ? (upstream ?? current.name) : main,
+  };
 }
 
 function howToFetch(branch: string, { isShallow }: Repository): string {
@@ -72,6 +79,9 @@ export async function mergeBase(
   }
   const commit = await git.attempt(["merge-base", "--end-of-options", base, ...heads]);
   if (commit) return commit;
+  if (!(await git.commitOf(heads[0] ?? "HEAD"))) {
+    throw new Error(`The commit ${heads[0]} cannot be read. Run "git fsck", or clone again.`);
+  }
   if (!(await git.commitOf(base))) throw unknownRef("--base", base, repository);
   throw new Error(
     repository.isShallow

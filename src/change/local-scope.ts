@@ -30,6 +30,8 @@ export interface LocalScope extends Scope {
 }
 
 interface Needs {
+  /** A model will read the commits' subjects. */
+  intent?: boolean;
   /** Tests or reports will be used, so it matters whether the work tree holds the reviewed code. */
   workTree?: boolean;
   /** Untracked files to leave out, as lines of a .gitignore. */
@@ -90,15 +92,14 @@ async function describeHistory(
   snapshot: Snapshot,
   repository: Repository | undefined,
   selection: Selection,
+  needs: Needs,
 ): Promise<{ base: string; tip?: string; branch?: string; commits: string[] }> {
   const { git } = snapshot;
   if (!repository) return { base: await git.emptyTree(), commits: [] };
-  const [branches, tip] = await settled(readBranches(git, repository), git.commitOf(selection.head ?? "HEAD"));
-  if (!tip && branches.current && selection.head === undefined) {
-    throw new Error(`The last commit of ${branches.current} cannot be read. Run "git fsck", or clone again.`);
-  }
+  const branches = await readBranches(git, repository);
+  const tip = (selection.head === undefined && branches.tip) || (await git.commitOf(selection.head ?? "HEAD"));
   const base = await baseOf(snapshot, repository, selection, branches, tip);
-  const hasCommits = tip && tip !== base && selection.kind === "change";
+  const hasCommits = needs.intent && tip && tip !== base && selection.kind === "change";
   return { base, tip, branch: branches.current, commits: hasCommits ? await commitSubjects(git, base, tip) : [] };
 }
 
@@ -118,7 +119,7 @@ export async function openLocalScope(place: Place, selection: Selection, needs: 
   try {
     const [head, { base, tip, branch, commits }] = await settled(
       headOf(snapshot, place, selection, needs),
-      describeHistory(snapshot, repository, selection),
+      describeHistory(snapshot, repository, selection, needs),
     );
     const omitted = snapshot.omitted.filter(({ path }) => isUnder(path, paths));
     let workTree: Scope["workTree"] = { refusal: NOT_CHECKED_OUT };

@@ -15,6 +15,16 @@ const MAX_FILE_BYTES = 100 * 2 ** 20;
 const MAX_KEPT_BYTES = 20 * 2 ** 20;
 /** A folder that is no repository seldom has a .gitignore to say so. */
 const INSTALLED = ["node_modules/", "bower_components/", ".venv/", "venv/", "__pycache__/", ".hg/", ".svn/"];
+const UPDATE_INDEX = [
+  "-c",
+  "core.looseCompression=1",
+  "update-index",
+  "--add",
+  "--remove",
+  "--replace",
+  "-z",
+  "--stdin",
+];
 
 // File names are bytes, so they travel as Latin-1 and reach git as they came.
 const nameBytes = (name: string): Buffer => Buffer.from(name, "latin1");
@@ -80,29 +90,12 @@ export class Snapshot {
   async workTree(untracked?: { paths: string[]; excludes: string[] }): Promise<string> {
     const excludes = [...this.#excludes, ...(untracked?.excludes ?? [])].map((pattern) => `--exclude=${pattern}`);
     const others = untracked ? ["--others", "--exclude-standard", ...excludes, ...literalPaths(untracked.paths)] : [];
-    const [changed, unmerged] = await Promise.all([this.#list(["--modified", ...others]), this.#unmerged()]);
-    // Sorted, a file that became a folder leaves the index before that folder's files enter.
-    const names = new Set([...changed, ...unmerged].sort());
-    if (names.size > MAX_FILES) {
-      throw new Error(`${names.size} files are new or changed, and the limit is ${MAX_FILES}. Add some to .gitignore.`);
-    }
-    const input = nameBytes(this.#storable(names).join("\0"));
-    if (input.length > 0) {
-      const update = [
-        "-c",
-        "core.looseCompression=1",
-        "update-index",
-        "--add",
-        "--remove",
-        "--replace",
-        "-z",
-        "--stdin",
-      ];
-      await this.git.bytes(update, { input }).catch((error) => {
-        throw new Error(`The work tree could not be read. ${messageOf(error).replaceAll("\n", " ")}`);
-      });
-    }
-    return this.indexTree();
+    await this.#store(await this.#list(["--modified", ...others]));
+    return this.indexTree().catch(async () => {
+      // An unmerged file that equals its one entry in the index does not count as modified.
+      await this.#store(await this.#unmerged());
+      return this.indexTree();
+    });
   }
 
   /** The objects that only this snapshot holds, or undefined if they are too large to keep. */
@@ -141,6 +134,19 @@ export class Snapshot {
 
   async #unmerged(): Promise<string[]> {
     return (await this.#list(["--unmerged"])).map((entry) => entry.slice(entry.indexOf("\t") + 1));
+  }
+
+  async #store(listed: string[]): Promise<void> {
+    // Sorted, a file that became a folder leaves the index before that folder's files enter.
+    const names = new Set(listed.sort());
+    if (names.size > MAX_FILES) {
+      throw new Error(`${names.size} files are new or changed, and the limit is ${MAX_FILES}. Add some to .gitignore.`);
+    }
+    const input = nameBytes(this.#storable(names).join("\0"));
+    if (input.length === 0) return;
+    await this.git.bytes(UPDATE_INDEX, { input }).catch((error) => {
+      throw new Error(`The work tree could not be read. ${messageOf(error).replaceAll("\n", " ")}`);
+    });
   }
 
   #storable(names: Set<string>): string[] {

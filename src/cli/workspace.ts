@@ -69,8 +69,12 @@ export async function withLocalScope<T>(
   selection: Selection,
   use: (scope: LocalScope) => Promise<T>,
 ): Promise<T> {
-  const { testCommand, reports } = run.settings;
-  const needs = { workTree: Boolean(testCommand) || reports.length > 0, excludes: resultFilePatterns(run, workspace) };
+  const { testCommand, reports, hygieneOnly } = run.settings;
+  const needs = {
+    intent: !hygieneOnly,
+    workTree: Boolean(testCommand) || reports.length > 0,
+    excludes: resultFilePatterns(run, workspace),
+  };
   const scope = await openLocalScope(workspace, selection, needs);
   try {
     await checkPaths(run, workspace, scope);
