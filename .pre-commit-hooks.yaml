@@ -1,8 +1,9 @@
+# The bundle is committed, so the hooks install nothing. They need Node 22 or later on the PATH.
 - id: cline-review-hygiene
   name: cline-review (checks without a model)
   description: Stops a commit that holds a secret, a conflict marker or another blocker. Needs no key.
-  entry: cline-review --staged --hygiene-only --fail-on blocker
-  language: node
+  entry: dist/cli.js --staged --hygiene-only --fail-on blocker
+  language: script
   pass_filenames: false
   always_run: true
   stages: [pre-commit]
@@ -10,8 +11,8 @@
 - id: cline-review
   name: cline-review
   description: Has a model review what is staged, and stops the commit on a blocker. Needs a key.
-  entry: cline-review --staged --fail-on blocker
-  language: node
+  entry: dist/cli.js --staged --fail-on blocker
+  language: script
   pass_filenames: false
   always_run: true
   verbose: true

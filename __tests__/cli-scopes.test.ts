@@ -21,6 +21,7 @@ import { entryPoint, reviewJson, runCli } from "./support/run.ts";
 const check = (cwd, ...args) => reviewJson([...args, "--hygiene-only"], { cwd });
 const pathsIn = async (cwd, ...args) => (await check(cwd, ...args)).report.files.map(({ path }) => path).sort();
 const posixTest = process.platform === "win32" ? test.skip : test;
+const unprivilegedTest = process.getuid?.() ? test : test.skip;
 const CONFLICT = [`${"<".repeat(7)} ours`, "a();", "=".repeat(7), "b();", `${">".repeat(7)} theirs`, ""].join("\n");
 
 async function expectRefusal(cwd, args, message) {
@@ -221,7 +222,19 @@ describe("what a work tree can hold", () => {
     await expectRefusal(repo.dir, ["--staged"], /a\.js has a merge conflict/);
   });
 
-  (process.getuid?.() ? test : test.skip)("a file that cannot be read is an error, not a gap", async () => {
+  unprivilegedTest("a read-only repository is reviewed, with a note that nothing is remembered", async () => {
+    const repo = createRepo({ "a.js": "a();\n" });
+    repo.write({ "a.js": CONFLICT });
+    execFileSync("chmod", ["-R", "a-w", repo.dir]);
+    const { code, report } = await check(repo.dir).finally(() => execFileSync("chmod", ["-R", "u+w", repo.dir]));
+    expect([code, report.verdict, report.notes]).toEqual([
+      0,
+      "has_blockers",
+      [expect.stringMatching(/not be remembered/)],
+    ]);
+  });
+
+  unprivilegedTest("a file that cannot be read is an error, not a gap", async () => {
     const repo = createRepo({ "a.js": "a();\n" });
     repo.write({ "locked.js": "l();\n" });
     chmodSync(join(repo.dir, "locked.js"), 0);
@@ -321,7 +334,7 @@ describe("audit", () => {
 
 posixTest("the shipped hook sees the index of `git commit --all`, and stops a blocker", () => {
   const repo = createRepo({ "a.js": "a();\n" });
-  const [, args] = /entry: cline-review (.*--hygiene-only.*)/.exec(readFileSync(".pre-commit-hooks.yaml", "utf8"));
+  const [, args] = /entry: dist\/cli\.js (.*--hygiene-only.*)/.exec(readFileSync(".pre-commit-hooks.yaml", "utf8"));
   mkdirSync(join(repo.dir, ".git/hooks"), { recursive: true });
   writeFileSync(
     join(repo.dir, ".git/hooks/pre-commit"),
