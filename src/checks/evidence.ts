@@ -33,12 +33,12 @@ async function locateAll(
   }));
 }
 
-/** Runs `test-command`, then reads `reports`. */
+/** Runs `test-command`, then reads `reports`. It is partial if one of them gave no result. */
 export async function gatherEvidence(
   change: Change,
   { testCommand, reports, timeout }: Pick<Settings, "testCommand" | "reports" | "timeout">,
   signal: AbortSignal,
-): Promise<Evidence> {
+): Promise<Evidence & { isPartial: boolean }> {
   const { scope, secrets } = change;
   const { workTree } = scope;
   const isRefused = "refusal" in workTree;
@@ -63,5 +63,6 @@ export async function gatherEvidence(
     findings: parts.flatMap((part) => part.findings),
     notes: [...notes, ...parts.flatMap((part) => part.notes)],
     observations: parts.flatMap((part) => part.observations),
+    isPartial: notes.length > 0,
   });
 }

@@ -11,7 +11,7 @@ const SYNONYMS: [RegExp, string][] = [
   [/severity/, "min-severity"],
 ];
 
-/** Reads a YAML mapping with its keys in lower case. `origin` names the file in errors. */
+/** Reads a YAML mapping. `origin` names the file in errors. */
 export async function parseYamlMapping(text: string, origin: string): Promise<Record<string, unknown>> {
   const { parse } = await import("yaml");
   if (text.includes("\0")) throw new Error(`${origin} is not UTF-8 text. Save it as UTF-8.`);
@@ -23,7 +23,7 @@ export async function parseYamlMapping(text: string, origin: string): Promise<Re
     throw new Error(`${origin} is not valid YAML: ${messageOf(error).split("\n")[0]?.replace(/:$/, "")}.${hint}`);
   }
   if (typeof value !== "object" || Array.isArray(value)) throw new Error(`${origin} must hold lines of "key: value".`);
-  return Object.fromEntries(Object.entries(value as object).map(([key, item]) => [key.toLowerCase(), item]));
+  return value as Record<string, unknown>;
 }
 
 function unknownKey(key: string, value: unknown): Error {
@@ -43,11 +43,12 @@ export async function readConfigFile(files: RuleFiles): Promise<RawSettings> {
 
   const settings: RawSettings = {};
   for (const [key, value] of Object.entries(await parseYamlMapping((await files.read(path)) ?? "", path))) {
-    const entry = settingEntries().find((known) => known.key.toLowerCase() === key.replace(/[-_ ]/g, ""));
-    if (!entry) throw unknownKey(key, value);
+    const entry = settingEntries().find((known) => known.key.toLowerCase() === key.toLowerCase().replace(/[-_ ]/g, ""));
+    if (!entry) throw unknownKey(key.toLowerCase(), value);
     if (!entry.sources.includes("file")) {
       throw new Error(`${path} may not set "${entry.name}". Give it in the workflow or where you start the command.`);
     }
+    if (entry.key in settings) throw new Error(`${path} sets "${entry.name}" twice. Keep one.`);
     settings[entry.key] = value;
   }
   return settings;

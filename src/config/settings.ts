@@ -26,8 +26,11 @@ const splitList = (value: unknown): unknown =>
 const text = z.string("must be text").optional();
 const list = z.preprocess(splitList, z.array(z.string("must hold text").trim(), "must be a list").default([]));
 const toggle = z.union([z.boolean(), z.stringbool()], "must be true or false").default(false);
-const amount = z.coerce.number("must be a number").positive("must be above 0");
-const count = amount.int("must be a whole number");
+const number = z.number("must be a number");
+const numeric = (schema: z.ZodNumber) =>
+  z.preprocess((value) => (typeof value === "string" ? Number(value) : value), schema);
+const amount = number.positive("must be above 0");
+const count = numeric(amount.int("must be a whole number"));
 const oneOf = <const T extends readonly [string, ...string[]]>(values: T) =>
   z.preprocess(lowerCase, z.enum(values, `must be one of ${values.join(", ")}`));
 
@@ -106,14 +109,11 @@ export const SETTINGS = {
     value: "GLOBS",
   }),
   exclude: setting(list, { description: "Leave out files that match these globs.", sources: ANYWHERE, value: "GLOBS" }),
-  maxComments: setting(
-    z.coerce.number("must be a number").int("must be a whole number").min(0, "must be 0 or more").default(5),
-    {
-      description: "How many findings get a comment. The summary lists the rest. Blockers are never cut.",
-      sources: ANYWHERE,
-      value: "N",
-    },
-  ),
+  maxComments: setting(numeric(number.int("must be a whole number").min(0, "must be 0 or more")).default(5), {
+    description: "How many findings get a comment. The summary lists the rest. Blockers are never cut.",
+    sources: ANYWHERE,
+    value: "N",
+  }),
   minSeverity: setting(oneOf(SEVERITIES).default("warning"), {
     description: "The least severe finding to report: blocker, warning or nit.",
     sources: ANYWHERE,
@@ -124,7 +124,7 @@ export const SETTINGS = {
     sources: ANYWHERE,
     value: "LEVEL",
   }),
-  maxCost: setting(amount.optional(), {
+  maxCost: setting(numeric(amount).optional(), {
     description: "A hard cap in dollars. With no known price the cap is a million tokens.",
     sources: ANYWHERE,
     value: "DOLLARS",
@@ -136,7 +136,7 @@ export const SETTINGS = {
     value: "IN,OUT",
     fallback: "the SDK's catalog",
   }),
-  timeout: setting(amount.max(86_400, "must be at most 86400 seconds").default(600), {
+  timeout: setting(numeric(amount.max(86_400, "must be at most 86400 seconds")).default(600), {
     description: "Seconds until the run ends, finished or not.",
     sources: OPERATOR,
     value: "SECONDS",

@@ -23,7 +23,8 @@ async function parseSkill(path: string, source: string, origin: Skill["origin"])
   const text = source.replace(/\r\n?/g, "\n").trim();
   const [header = "", yaml = ""] = /^---[ \t]*\n(.*?)^---[ \t]*$/ms.exec(text.startsWith("---") ? text : "") ?? [];
   if (text.startsWith("---") && !header) throw new Error(`The front matter of ${path} has no closing "---" line.`);
-  const fields = await parseYamlMapping(yaml, `The front matter of ${path}`);
+  const mapping = await parseYamlMapping(yaml, `The front matter of ${path}`);
+  const fields = Object.fromEntries(Object.entries(mapping).map(([key, value]) => [key.toLowerCase(), value]));
   const misspelt = Object.keys(fields).find((key) => key !== "paths" && didYouMean(key, ["paths", "globs"]));
   if (misspelt) throw new Error(`${path} has the unknown key "${misspelt}". Did you mean "paths"?`);
   const paths = SETTINGS.include.schema.safeParse(fields.paths ?? undefined);

@@ -1,4 +1,3 @@
-import type { Change } from "../change/change.ts";
 import { commitFiles } from "../change/rule-files.ts";
 import type { Scope } from "../change/scope.ts";
 import { Sources } from "../change/sources.ts";
@@ -72,7 +71,7 @@ async function recall({ issue, record, secrets }: AuditRun, scope: Scope): Promi
     lost.map(async (finding): Promise<Remembered> => {
       const lines = await sources.lines(finding.path);
       if (!lines) return { ...finding, status: "open", digests: [], stale: true };
-      return remember({ sources } as Change, { ...finding, quote: quoteOf(lines, finding.line, finding.endLine) });
+      return remember({ sources }, { ...finding, quote: quoteOf(lines, finding.line, finding.endLine) });
     }),
   );
   const findings = [...memory.findings, ...restored];

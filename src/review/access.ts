@@ -4,7 +4,8 @@ import { describeError } from "../support/errors.ts";
 import type { ReviewRequest } from "./request.ts";
 
 export function maskKeys({ secrets, settings }: ReviewRequest): void {
-  for (const key of [settings.apiKey, settings.githubToken, ...keysInEnvironment()]) secrets.add(key);
+  const usual = process.env[`${settings.provider?.toUpperCase().replaceAll("-", "_")}_API_KEY`];
+  for (const key of [settings.apiKey, settings.githubToken, usual, ...keysInEnvironment()]) secrets.add(key);
 }
 
 export function problemOf(error: unknown, { withheldKey }: ReviewRequest): Problem {

@@ -2,6 +2,7 @@ import type { Session } from "../agent/session.ts";
 import type { Change } from "../change/change.ts";
 import type { Candidate, FileOutcome, Problem, Report } from "../report/report.ts";
 import { skippedReport, verdictOf } from "../report/verdict.ts";
+import { messageOf } from "../support/errors.ts";
 import { fileOutcomes, IN_ANOTHER_SHARD, rememberFiles, skippedNewFilesNote } from "./coverage.ts";
 import { reconcileChecks, reconcileModel, withFewFixed } from "./ledger.ts";
 import { emptyMemory, type Memory, type Remembered } from "./memory.ts";
@@ -15,7 +16,8 @@ interface Results {
   change: Change;
   recalled: Recall;
   tracked: Remembered[];
-  checks: { findings: Candidate[]; notes: string[] }[];
+  checks: { findings: Candidate[]; notes: string[] };
+  evidence: { findings: Candidate[]; notes: string[]; isPartial: boolean };
   passes?: PassesOutcome;
   /** Why no model could be used. */
   problem?: Problem;
@@ -25,6 +27,15 @@ interface Results {
 
 export function distinctProblems(problems: Problem[]): Problem[] {
   return [...new Map(problems.map((problem) => [problem.message, problem])).values()];
+}
+
+function problemsOf({ request: { signal }, evidence, passes, problem }: Results): Problem[] {
+  const testsWereStopped = signal.aborted && evidence.isPartial;
+  return distinctProblems([
+    ...(problem ? [problem] : []),
+    ...(passes ? [...passes.partitions, passes.again].flatMap(({ problems }) => problems) : []),
+    ...(testsWereStopped ? [{ kind: "fault" as const, message: messageOf(signal.reason) }] : []),
+  ]);
 }
 
 function outcomeWithoutPartition({ request: { settings }, passes }: Results): Omit<FileOutcome, "path"> {
@@ -46,21 +57,20 @@ function summaryOf({ request, change, recalled, passes, problem }: Results): str
 
 /** Turns all that a run learnt into its Report and the next run's memory. */
 export async function conclude(results: Results): Promise<ReviewResult> {
-  const { request, change, recalled, passes, problem, session } = results;
+  const { request, change, recalled, checks, evidence, passes, problem, session } = results;
   const { scope, settings, secrets, memory: previous = emptyMemory() } = request;
   const partitions = passes?.partitions ?? [];
-  const problems = distinctProblems([
-    ...(problem ? [problem] : []),
-    ...partitions.flatMap((one) => one.problems),
-    ...(passes?.again.problems ?? []),
-  ]);
+  const problems = problemsOf(results);
   const files = fileOutcomes(change, recalled, partitions, outcomeWithoutPartition(results));
   const summary = summaryOf(results);
 
+  const usesTools = settings.testCommand !== undefined || settings.reports.length > 0;
+  const toolsAreSilent = usesTools ? evidence.isPartial : previous.head === scope.head;
   const checked = reconcileChecks(
     previous.findings,
-    results.checks.flatMap(({ findings }) => findings),
+    [...checks.findings, ...evidence.findings],
     settings.minSeverity,
+    toolsAreSilent,
   );
   // With no model to look again, the model's earlier findings are neither shown nor touched.
   const found = await reconcileModel(change, settings.hygieneOnly ? [] : results.tracked, passes);
@@ -86,7 +96,7 @@ export async function conclude(results: Results): Promise<ReviewResult> {
     files,
     ...(session && { usage: session.usage() }),
     problems,
-    notes: [...skippedNewFilesNote(change), ...results.checks.flatMap(({ notes }) => notes)],
+    notes: [...skippedNewFilesNote(change), ...checks.notes, ...evidence.notes],
     kind: scope.kind,
     base: scope.base,
     head: scope.head,

@@ -2,12 +2,12 @@ import * as z from "zod";
 import { defineTool } from "../agent/tool.ts";
 import { excerpt } from "../context/excerpt.ts";
 import { type Candidate, type Problem, SEVERITIES } from "../report/report.ts";
-import { newSince } from "./fingerprint.ts";
 import type { Job } from "./job.ts";
+import type { Remembered } from "./memory.ts";
 import { describeFinding, intentSection, knownSection, placeOf, quoted, sections, systemPrompt } from "./prompts.ts";
 import { lineNumber, readTools } from "./read-tools.ts";
 import { byPlace } from "./select.ts";
-import { filesNear, type Range, rangesOf } from "./track.ts";
+import { rangesOf } from "./track.ts";
 
 export interface Judged<T> {
   kept: T[];
@@ -18,31 +18,12 @@ export interface Judged<T> {
 }
 
 const CANDIDATES_PER_JUDGE = 10;
-const MOST_NEW_RANGES = 12;
-const MOST_NEW_LINES = 80;
 
-/** For a finding of an earlier run: what has been pushed since, in the files that may hold its fix. */
-function changedSince({ recalled }: Job, candidate: Candidate): Range[] {
-  return filesNear(candidate, recalled.due)
-    .flatMap((file) => {
-      const spans =
-        newSince(recalled.before.get(file.path), file) ??
-        file.hunks.map((hunk) => ({ line: hunk.newStart, endLine: hunk.newStart + hunk.newCount }));
-      return spans.map(
-        ({ line, endLine }): Range => ({
-          path: file.path,
-          side: "RIGHT",
-          startLine: line,
-          endLine: Math.min(endLine, line + MOST_NEW_LINES),
-        }),
-      );
-    })
-    .slice(0, MOST_NEW_RANGES);
-}
-
-async function judgeTask(job: Job, candidates: Candidate[]): Promise<string> {
+async function judgeTask(job: Job, candidates: (Candidate & Pick<Remembered, "leads">)[]): Promise<string> {
   const { change, known } = job;
-  const ranges = candidates.flatMap((one) => [...rangesOf(one), ...(one.repeated ? changedSince(job, one) : [])]);
+  const ranges = candidates.flatMap((one) =>
+    rangesOf({ ...one, evidence: [...(one.evidence ?? []), ...(one.leads ?? [])] }),
+  );
   const isAgain = candidates.some(({ repeated }) => repeated);
   return sections(
     await change.secrets.clean(intentSection(change.scope.intent, 600)),

@@ -7,8 +7,18 @@ import { remember, renew } from "./track.ts";
 
 const MOST_FIXED = 30;
 
-/** The checks run in full every time: what they no longer find is fixed, and a dismissal sticks. */
-export function reconcileChecks(earlier: Remembered[], found: Candidate[], minSeverity: Severity): Remembered[] {
+const FROM_TOOLS = ["test-failure", "linter"];
+
+/**
+ * The checks run in full every time: what they no longer find is fixed, and a dismissal sticks. But a failing test is
+ * not fixed by a run that did not hear from the tests.
+ */
+export function reconcileChecks(
+  earlier: Remembered[],
+  found: Candidate[],
+  minSeverity: Severity,
+  toolsAreSilent: boolean,
+): Remembered[] {
   const before = new Map(earlier.flatMap((finding) => (finding.check ? [[finding.id, finding]] : [])));
   const reported = found.filter(({ severity }) => severityRank(severity) <= severityRank(minSeverity));
   const current = identify(reported, new Set()).map((finding): Remembered => {
@@ -24,7 +34,10 @@ export function reconcileChecks(earlier: Remembered[], found: Candidate[], minSe
   const gone = [...before.values()].map(
     (finding): Remembered => ({
       ...finding,
-      status: finding.status === "open" ? "fixed" : finding.status,
+      status:
+        finding.status === "open" && !(toolsAreSilent && FROM_TOOLS.includes(finding.check ?? ""))
+          ? "fixed"
+          : finding.status,
       repeated: true,
     }),
   );
@@ -40,7 +53,9 @@ export async function reconcileModel(
   const { partitions = [], again } = outcome ?? {};
   const rulings = [
     ...(await Promise.all(again?.kept.map((finding) => renew(change, finding)) ?? [])),
-    ...(again?.dropped ?? []).map((finding): Remembered => ({ ...finding, status: "fixed", stale: undefined })),
+    ...(again?.dropped ?? []).map(
+      (finding): Remembered => ({ ...finding, status: "fixed", stale: undefined, leads: undefined }),
+    ),
   ];
   const earlier = tracked.map((finding) => rulings.find(({ id }) => id === finding.id) ?? finding);
 

@@ -7,6 +7,8 @@ const rememberedSchema = findingSchema.extend({
   digests: z.array(z.string()),
   /** Its code changed and the judge has not yet looked again. */
   stale: z.boolean().optional(),
+  /** Until then: the lines pushed since, in the files that may hold its fix. */
+  leads: findingSchema.shape.evidence,
 });
 
 const memorySchema = z.object({

@@ -10,7 +10,7 @@ export function restate(
   unverified: Finding[] = [],
 ): Pick<Report, "findings" | "overflow" | "fixed" | "dismissed"> {
   const withStatus = (wanted: Remembered["status"]): Finding[] =>
-    memory.findings.flatMap(({ status, digests: _digests, stale: _stale, ...finding }) =>
+    memory.findings.flatMap(({ status, digests: _digests, stale: _stale, leads: _leads, ...finding }) =>
       status === wanted ? finding : [],
     );
   const open = [...withStatus("open"), ...unverified].filter(

@@ -30,7 +30,7 @@ export function exactSuggestion(
   const replaced = lines.slice(line - 1, endLine);
   const result = reindent(splitLines(suggestion), replaced);
   if (!result || result.join("\n") === replaced.join("\n")) return undefined;
-  if (result[0]?.startsWith("```") && !replaced[0]?.startsWith("```")) return undefined;
+  if (suggestion.trim().startsWith("```") && !replaced[0]?.includes("```")) return undefined;
   // A suggestion that runs on into the neighbouring code would double that line.
   const repeats = (own?: string, original?: string, neighbour?: string): boolean =>
     own === neighbour && own !== original && /\w/.test(own ?? "");

@@ -2,6 +2,7 @@ import type { Change, ChangedFile } from "../change/change.ts";
 import type { Candidate, Finding, Side } from "../report/report.ts";
 import { collapseSpace, digest } from "../support/text.ts";
 import { quoteOf } from "./ground.ts";
+import { leadsFor } from "./leads.ts";
 import type { Memory, Remembered } from "./memory.ts";
 import type { Recall } from "./recall.ts";
 
@@ -23,7 +24,7 @@ export function rangesOf({ path, side, line, endLine = line, evidence = [] }: Ca
 const hashOf = (lines: string[], start: number, count: number): string =>
   digest(collapseSpace(lines.slice(start - 1, start - 1 + count).join(" ")), 8);
 
-export async function remember({ sources }: Change, finding: Finding): Promise<Remembered> {
+export async function remember({ sources }: Pick<Change, "sources">, finding: Finding): Promise<Remembered> {
   const digests = await Promise.all(
     rangesOf(finding).map(async ({ path, side, startLine, endLine }) =>
       hashOf((await sources.lines(path, side)) ?? [], startLine, endLine - startLine + 1),
@@ -59,30 +60,8 @@ async function followAcrossFiles(
   return undefined;
 }
 
-/** Changed files that share a name with the finding's code, and so may hold its fix. */
-export function filesNear(finding: Candidate, due: ChangedFile[]): ChangedFile[] {
-  const paths = rangesOf(finding).map(({ path }) => path);
-  const code = [finding.quote, ...(`${finding.title} ${finding.message} ${finding.fix}`.match(/`[^`]+`/g) ?? [])].join(
-    " ",
-  );
-  const names = [
-    ...new Set(code.match(/\b[A-Za-z_]\w{2,}(?=\()|\b\w*(?:[a-z][A-Z]|[A-Za-z]_)\w+|(?<=`)\w{4,}(?=`)/g)),
-  ].filter((name) => !/^(for|while|switch|catch|function|func|return|require|undefined|null|true|false)$/.test(name));
-  const mention = names.length > 0 ? new RegExp(`\\b(${names.join("|")})\\b`) : undefined;
-  return due.filter(
-    ({ path, hunks }) =>
-      paths.includes(path) ||
-      `${finding.message} ${finding.fix}`.includes(path) ||
-      hunks.some(({ heading, lines }) => mention?.test(`${heading}\n${lines.join("\n")}`)),
-  );
-}
-
-async function trackOne(
-  change: Change,
-  finding: Remembered,
-  memory: Memory,
-  { due, isAfresh, fingerprints }: Recall,
-): Promise<Remembered> {
+async function trackOne(change: Change, finding: Remembered, memory: Memory, recalled: Recall): Promise<Remembered> {
+  const { due, isAfresh, fingerprints } = recalled;
   const [own, ...cited] = rangesOf(finding);
   if (!own || finding.check || finding.status === "fixed") return finding;
   const anchor =
@@ -106,9 +85,9 @@ async function trackOne(
   const isGone = !anchor && due.length === 0 && !(await change.sources.lines(own.path, own.side));
   if (isGone || (wasTakenBack(moved.path) && (anchor || due.length === 0)))
     return { ...moved, status: "fixed", stale: undefined };
-  const stale =
-    finding.stale || isAfresh || !anchor || evidence.includes(undefined) || filesNear(moved, due).length > 0;
-  return { ...moved, stale: stale || undefined };
+  const leads = leadsFor(moved, recalled);
+  const stale = isAfresh || !anchor || evidence.includes(undefined) || leads.length > 0;
+  return stale ? { ...moved, stale, leads } : moved;
 }
 
 /** Moves remembered findings to where their code stands now, and marks those that the judge must see again. */
@@ -131,5 +110,5 @@ export async function renew(change: Change, finding: Remembered): Promise<Rememb
   for (const range of finding.evidence ?? [])
     if (range.endLine <= ((await change.sources.lines(range.path))?.length ?? 0)) evidence.push(range);
   const renewed = { ...finding, line, endLine, evidence, quote: quoteOf(lines, line, endLine) };
-  return { ...(await remember(change, renewed)), stale: undefined };
+  return { ...(await remember(change, renewed)), stale: undefined, leads: undefined };
 }
