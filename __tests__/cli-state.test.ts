@@ -28,7 +28,12 @@ test("the same change again costs no call and loads no SDK, staged, committed or
   repo.write({ "a.js": "bug();\n", "new.js": "n();\n" });
   const { model, review } = await setUp(repo);
   const spy = join(tempDir(), "spy.cjs");
-  const onLoad = `(url, context, next) => { const module = next(url, context); if (/@cline|AgentRuntime/.test(url + module.source?.toString().match(/class AgentRuntime/))) console.error("SDK loaded"); return module; }`;
+  // The SDK's host name survives bundling and minifying.
+  const onLoad = `(url, context, next) => {
+    const module = next(url, context);
+    if (String(module.source).includes("cline.bot")) console.error("SDK loaded");
+    return module;
+  }`;
   writeFileSync(spy, `require("node:module").registerHooks({ load: ${onLoad} });`);
   const spied = (...args) =>
     reviewJson(args, { cwd: repo.dir, env: { ...model.env, NODE_OPTIONS: `--require ${JSON.stringify(spy)}` } });

@@ -8,7 +8,7 @@ import { assetPath } from "../src/assets.ts";
 import type { Preview } from "../src/review/preview.ts";
 import { buildShop } from "./shop.ts";
 
-const NEEDS_A_MODEL = `No model has reviewed this change. The bug is in the briefing above, but it takes a model to find it.
+const NEEDS_A_MODEL = `No model has reviewed this change. The helper is in the briefing above, but it takes a model to see the bug.
 Give one and run the demo again:
 
   ANTHROPIC_API_KEY=... npm run demo      (or OPENAI_API_KEY, GEMINI_API_KEY, OPENROUTER_API_KEY)

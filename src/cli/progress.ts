@@ -10,6 +10,8 @@ import { isLive, SEVERITY_COLORS } from "./terminal.ts";
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MILLISECONDS = 100;
 const MOST_ROWS = 4;
+/** What these tools do shows as findings. */
+const BOOKKEEPING = /_finding$|^submit_/;
 
 type PartitionEvent = Extract<Progress, { type: "partition" }>;
 type FindingEvent = Extract<Progress, { type: "finding" }>;
@@ -69,6 +71,7 @@ export class ProgressView {
         if (this.#total > 1) this.#log(`  ${describePartition(event)}`);
         return;
       case "tool":
+        if (BOOKKEEPING.test(event.tool)) return;
         this.#reading = `${event.tool} ${event.subject}`;
         this.#log(`  ${this.#reading}`);
         return;

@@ -96,7 +96,7 @@ export async function reportView(pen: Pen, report: Report, options: ViewOptions 
     listView("Not reviewed:", fileRows(filesWith(report, "unreviewed"))),
     [
       pen.wrap(pen.paint(["bold", VERDICT_COLORS[verdict]], headline(report))),
-      verdict === "clean" ? "" : pen.paragraph(report.summary),
+      verdict === "clean" || !report.model ? "" : pen.paragraph(report.summary),
       ...notes,
       dim(coverageLine(report)),
       dim(usageLine(report)),

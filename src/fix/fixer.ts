@@ -46,10 +46,6 @@ export class Fixer {
     this.#options = options;
   }
 
-  get hasEdits(): boolean {
-    return this.#undo.length > 0;
-  }
-
   /** Tells whether the edits stand. */
   async apply({ edits, summary }: Proposal): Promise<boolean> {
     const { root, secrets, signal } = this.#options;

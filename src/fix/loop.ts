@@ -27,7 +27,6 @@ export interface FixResult {
   journal: object[];
   passes: PassRecord[];
   stopped: StopReason;
-  hasEdits: boolean;
   /** False if edits were made after the last review. */
   isReviewed: boolean;
 }
@@ -99,7 +98,6 @@ export async function fixFindings(request: FixRequest): Promise<FixResult> {
     journal: reviews.flatMap(({ journal }) => journal),
     passes: secrets.maskAll(fixer.passes),
     stopped: stopped ?? "failed",
-    hasEdits: fixer.hasEdits,
     isReviewed,
   };
 }
