@@ -1,11 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { unpackMemory } from "../src/review/pack.ts";
+
 import { visible } from "./support/action.ts";
 import { AUDIT_PERMISSIONS, FAULTS } from "./support/fake-github.ts";
-import { flaw, placesOf, source, startWorld, titlesOf } from "./support/fake-github-fixture.ts";
+import { findFlaws, flaw, memoryIn, placesOf, source, startWorld, titlesOf } from "./support/fake-github-fixture.ts";
 import { filesIn, submit } from "./support/model-server.ts";
+import { numberedFile } from "./support/repo.ts";
 
 const CLOUD_KEY = ["AKIA", "Q3EGRT7XK2MZP4VN"].join("");
 const FILES = {
@@ -31,7 +32,7 @@ const filesRead = ({ requests }) =>
 
 /** All that a stranger can read of a run, the decoded marker included. */
 function publicText(hub, { log, summary, files, outputs }) {
-  const memories = hub.issues.map(({ body }) => unpackMemory(/ (\S+) -->/.exec(body)[1]));
+  const memories = hub.issues.map(memoryIn);
   return JSON.stringify([log, summary, files, outputs, hub.issues, memories]);
 }
 
@@ -44,7 +45,8 @@ test("an audit keeps one issue and its alerts current, and pays for no file twic
     outputs: { verdict: "needs_attention", "review-url": hub.issues[0].html_url },
   });
   expect(filesRead(step)).toEqual(["a.js", "c.js", "login.js"]);
-  for (const text of [step.summary, visible(hub.issues[0])]) expect(text).toMatch(/plainOne.*securityHole/s);
+  for (const text of [step.summary, visible(hub.issues[0])])
+    expect(text).toMatch(/securityHole is off.*plainOne is off/s);
   expect(alerts()).toEqual({ "a.js": "open", "login.js": "open" });
 
   hub.pushBase({ "a.js": source("a") });
@@ -120,6 +122,24 @@ test("a private audit without code scanning or issues says so and still reports"
   const step = await audit({ checkout: false }, { contents: "read", issues: "write" });
   expect(step).toMatchObject({ code: 0, writes: ["issues/create"] });
   expect(step.summary).toMatch(/securityHole.*Nothing went to code scanning.*Issues are switched off/s);
+});
+
+test("an audit that stops short delivers what it has, and the next goes on from there", async () => {
+  const large = (name, edits) => numberedFile(4500, edits, name);
+  const files = { "one/login.js": large("login", { 9: flaw("securityHole") }), "two/rest.js": large("rest") };
+  const { hub, model, audit, alerts } = await startAudits({ files, isPrivate: false });
+  model.script.finder = (request) => (filesIn(request).includes("two/rest.js") ? { status: 400 } : findFlaws(request));
+  expect((await audit()).outputs.verdict).toBe("incomplete");
+  expect([alerts(), hub.issues[0].state]).toEqual([{ "one/login.js": "open" }, "open"]);
+
+  model.script.finder = (request) => findFlaws(request);
+  const step = await audit();
+  expect([...new Set(filesRead(step))]).toEqual(["two/rest.js"]);
+  expect([step.outputs.verdict, alerts()]).toEqual(["needs_attention", { "one/login.js": "open" }]);
+
+  // A run with no model closes none of a model's alerts, nor the issue.
+  await audit({ inputs: { "hygiene-only": true } });
+  expect([alerts(), hub.issues[0].state]).toEqual([{ "one/login.js": "open" }, "open"]);
 });
 
 const download = (shards) => (workspace) => {

@@ -46,7 +46,7 @@ test.each([
   hub.fault(CREATE, FAULTS.unprocessable(reason));
   const step = await run(pull.event(), { checkout: false });
   expect([step.code, posts(step), pull.reviews.length, pull.inline.length]).toEqual([0, 2, 1, 0]);
-  expect(visible(pull.reviews[0])).toContain(step.report.findings[0].fix.replaceAll("`", "").slice(0, 6));
+  expect(visible(pull.reviews[0])).toMatch(/a\.test\.js:1.*\*\*Fix:/s);
   expect(step.log).toContain(reason);
 });
 
@@ -186,4 +186,26 @@ test("the runner's proxy carries the calls to GitHub", async () => {
   // A whole clone needs no fetch, so only the API's calls can reach the proxy.
   const step = await run(pull.event(), { env, checkout: { depth: 0 } }).finally(() => proxy.close());
   expect([step.code, pull.reviews.length, [...new Set(targets)]]).toEqual([0, 1, [host]]);
+});
+
+test("an API that lags behind a push does not get the old commit reviewed in the new one's place", async () => {
+  const { hub, run, pull } = await withTwoFlaws({ inputs: { "hygiene-only": true } });
+  const lagging = { status: 200, body: pull.toJSON() };
+  const push = pull.push({ "c.test.js": 'test.only("adds", () => {});\n' });
+  hub.fault("pulls/get", lagging);
+  expect((await run(push)).report).toMatchObject({ head: pull.head, findings: [{ path: "c.test.js" }] });
+});
+
+test("a command that fails says so where it was given, and one that cannot be authorised is refused", async () => {
+  const { hub, model, run, pull } = await withTwoFlaws();
+  const question = pull.say("maintainer", "/ask why?");
+  hub.fault("repos/get-collaborator-permission-level", FAULTS.status(403, "Forbidden"));
+  expect(await run(question)).toMatchObject({ code: 2, passes: [], writes: [] });
+
+  model.script.ask = () => ({ status: 401 });
+  expect((await run(question)).code).toBe(2);
+  model.script.ask = () => ({ text: "Because." });
+  hub.fault("issues/create-comment", FAULTS.status(502), { when: "after" });
+  expect((await run(question)).code).toBe(0);
+  expect(pull.comments.map(visible)).toEqual(["/ask why?", expect.stringMatching(/^That did not work/), "Because."]);
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { visible } from "./support/action.ts";
 import { JOB_LOGIN } from "./support/fake-github.ts";
-import { findFlaws, flaw, placesOf, source, startWorld } from "./support/fake-github-fixture.ts";
+import { findFlaws, flaw, memoryIn, placesOf, source, startWorld } from "./support/fake-github-fixture.ts";
 import { gitIn } from "./support/fake-github-git.ts";
 import { call, filesIn, keepAll, MODEL_KEY, record, submit } from "./support/model-server.ts";
 import { numberedFile } from "./support/repo.ts";
@@ -110,10 +110,14 @@ test.each([
 test("tests run in the test merge, and a commit that cannot be fetched is never a clean review", async () => {
   const { hub, run } = await startWorld();
   const pull = hub.openPull({ "a.js": source("a", { 5: "const fine = 5;" }) });
-  const tested = await run(pull.event("opened"), { inputs: { "test-command": "git rev-parse HEAD > ran.txt" } });
+  // As in a container job, where the workspace is another user's, and with a second credential configured.
+  const header = { GIT_CONFIG_KEY_0: `http.${hub.url}/.extraheader`, GIT_CONFIG_VALUE_0: "AUTHORIZATION: basic eDp5" };
+  const env = { GIT_TEST_ASSUME_DIFFERENT_OWNER: "1", GIT_CONFIG_COUNT: "1", ...header };
+  const tested = await run(pull.event("opened"), { env, inputs: { "test-command": "echo ran > ran.txt" } });
   expect(existsSync(join(tested.workspace, "ran.txt"))).toBe(true);
   expect(visible(pull.reviews[0])).toMatch(/^✅ \*\*No issues found\.\*\*.*$/);
-  const memory = / (\S+) -->/.exec(pull.reviews[0].body)[1];
+  const memory = memoryIn(pull.reviews[0]);
+  expect(memory.files).toHaveLength(1);
 
   hub.fault("git", { status: 404, raw: "Not Found" }, { times: 99 });
   const step = await run(pull.push({ "b.js": source("b", { 5: flaw("one") }) }));
@@ -121,7 +125,7 @@ test("tests run in the test merge, and a commit that cannot be fetched is never 
   expect(step.summary).toMatch(/Could not fetch.*fetch-depth: 0/);
   // The old commit's clean summary does not stand for the new one, and its memory is kept.
   expect(visible(pull.reviews[0])).toMatch(new RegExp(`Review incomplete.*${pull.head.slice(0, 7)}`, "s"));
-  expect(pull.reviews[0].body).toContain(memory);
+  expect(memoryIn(pull.reviews[0])).toEqual(memory);
 });
 
 test("a run without a key says why, and keeps what was stored", async () => {
@@ -205,7 +209,8 @@ test("a body too long for GitHub keeps the worst findings and the memory", async
   expect(Buffer.byteLength(step.summary)).toBeGreaterThan(70_000);
   expect(Buffer.byteLength(pull.reviews[0].body)).toBeLessThanOrEqual(65_536);
   expect(visible(pull.reviews[0])).toMatch(/Case29.*did not fit.*actions\/runs\/1/s);
-  expect(await run(pull.event())).toMatchObject({ passes: [], writes: [], outputs: { "findings-count": "30" } });
+  expect(await run(pull.event())).toMatchObject({ passes: [], outputs: { "findings-count": "30" } });
+  expect(pull.reviews).toHaveLength(1);
 });
 
 test("keys are masked on every way out, and planted text stays text", async () => {

@@ -1,4 +1,5 @@
 import { afterEach } from "@jest/globals";
+import { unpackMemory } from "../../src/review/pack.ts";
 import { runAction } from "./action.ts";
 import { startGitHub } from "./fake-github.ts";
 import { call, candidatesIn, record, startModel, submit } from "./model-server.ts";
@@ -61,3 +62,4 @@ export async function startWorld({ scripts = {}, inputs = {}, ...options } = {})
 
 export const titlesOf = (findings) => findings.map(({ title }) => title.split(" from ")[1] ?? title).sort();
 export const placesOf = (pull) => pull.threads().map(({ path, line }) => `${path}:${line}`);
+export const memoryIn = ({ body }) => unpackMemory(/ (\S+) -->/.exec(body)[1]);

@@ -63,6 +63,7 @@ function createIssue(hub, { title, body }, { login }) {
 function uploadSarif(hub, { sarif, commit_sha, ref }) {
   commitOf(hub, commit_sha);
   const [run] = JSON.parse(gunzipSync(Buffer.from(sarif, "base64"))).runs;
+  if (run.invocations?.some((one) => !one.executionSuccessful)) return { id: "unsuccessful" };
   const category = run.automationDetails.id.replace(/\/[^/]*$/, "");
   const previous = hub.alerts.filter((alert) => alert.category === category && alert.state === "open");
   for (const alert of previous) alert.state = "fixed";
@@ -112,7 +113,7 @@ export const HANDLERS = {
     (hub, { username }) => ({ permission: hub.people[username] ?? found(!hub.isPrivate && "read") }),
   ],
   "git/get-ref": ["contents: read", 200, (hub, { ref }) => ({ object: { sha: commitOf(hub, `refs/${ref}`) } })],
-  "repos/compare-commits": ["contents: read", 200, compare],
+  "repos/compare-commits-with-basehead": ["contents: read", 200, compare],
   "repos/create-commit-status": [
     "statuses: write",
     201,
@@ -213,7 +214,10 @@ export const HANDLERS = {
   "code-scanning/get-sarif": [
     READ_ALERTS,
     200,
-    (hub, { sarif_id }) => ({ processing_status: byId(hub.analyses, sarif_id).polls++ > 0 ? "complete" : "pending" }),
+    (hub, { sarif_id }) =>
+      sarif_id === "unsuccessful"
+        ? { processing_status: "failed", errors: ["unsuccessful execution"] }
+        : { processing_status: byId(hub.analyses, sarif_id).polls++ > 0 ? "complete" : "pending" },
   ],
   "code-scanning/list-recent-analyses": [
     READ_ALERTS,

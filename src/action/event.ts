@@ -7,7 +7,7 @@ import type { Trigger } from "../github/replies.ts";
 interface Payload {
   action?: string;
   before?: string;
-  pull_request?: { number: number };
+  pull_request?: { number: number; head?: { sha: string } };
   issue?: { number: number; pull_request?: object };
   comment?: { id: number; body: string | null; in_reply_to_id?: number; user: { login: string } | null };
   merge_group?: { head_sha: string };
@@ -44,7 +44,8 @@ export async function readTask(mode: Settings["mode"]): Promise<Task> {
   if (event === "merge_group") return { type: "queue", head: payload.merge_group?.head_sha };
   if (event === "issue_comment" || event === "pull_request_review_comment") return commentTask(payload);
   if (event === "pull_request_review") return { type: "skip", reason: "A submitted review is not a command." };
-  if (payload.pull_request) return { type: "review", number: payload.pull_request.number, replaced: payload.before };
+  const { pull_request: pull, before } = payload;
+  if (pull) return { type: "review", number: pull.number, replaced: before === pull.head?.sha ? undefined : before };
   if (mode !== "review" && ["schedule", "workflow_dispatch"].includes(event)) return { type: "audit" };
   throw new Error(
     `The "${event}" event has no pull request to review. Run on pull_request, or set "mode: audit" to audit the default branch.`,

@@ -1,4 +1,5 @@
 import * as core from "@actions/core";
+import { WITHHELD_ID } from "../github/withhold.ts";
 import { openFindings, type Report } from "../report/report.ts";
 import { oneLine, plainText } from "../report/safe-text.ts";
 import { exitCodeOf } from "../report/verdict.ts";
@@ -32,11 +33,13 @@ export function logReport(report: Report, warnings: string[], name: string): voi
   }
   if (exitCode === 1) core.error(plainText(`${headline(report)} (fail-on: ${report.failOn})`), titled);
 
-  for (const finding of openFindings(report)) {
+  // A comment's job belongs to the default branch, whose lines are not the pull request's.
+  const isOnHead = process.env.GITHUB_EVENT_NAME !== "issue_comment";
+  for (const finding of openFindings(report).filter(({ id }) => id !== WITHHELD_ID)) {
     const { path, line, endLine, side, severity } = finding;
     const title = oneLine(plainText(finding.title));
     core.info(plainText(`${severity}: ${oneLine(path)}:${line} ${title}`));
-    if (finding.unverified || !report.findings.includes(finding)) continue;
+    if (!isOnHead || finding.unverified || !report.findings.includes(finding)) continue;
     // An annotation counts lines in the head, which has none for removed code.
     const place = side === "RIGHT" ? { startLine: line, endLine } : {};
     ANNOTATE[severity](plainText(`${finding.message}\n\n${finding.fix}`), { title, file: plainText(path), ...place });

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { folderFiles } from "../change/rule-files.ts";
 import { readConfigFile } from "../config/config-file.ts";
 import { resolveSettings } from "../config/resolve.ts";
@@ -46,8 +45,10 @@ function startRun({ settings, lifetime, ...start }: Start): Run {
 async function currentPull(run: Run, number: number, replaced?: string): Promise<Pull> {
   for (let check = 1; ; check++) {
     const pull = await getPull(run.api, number);
-    if (pull.head !== replaced || check > LAG_CHECKS) return pull;
-    await sleep(check * 1000, undefined, { signal: run.signal });
+    if (pull.head !== replaced) return pull;
+    if (check > LAG_CHECKS)
+      throw new Error("GitHub still names the commit from before this push as the head. Run again.");
+    await run.api.pause(check * 1000);
   }
 }
 

@@ -1,4 +1,6 @@
-import { defaults, GitHub } from "@actions/github/lib/utils";
+import http from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import { GitHub } from "@actions/github/lib/utils";
 import { retry } from "@octokit/plugin-retry";
 import { type ThrottlingOptions, throttling } from "@octokit/plugin-throttling";
 import { abortAt, unlessAborted } from "./time-limits.ts";
@@ -9,6 +11,8 @@ export interface Api {
   repo: { owner: string; repo: string };
   token: string | undefined;
   graphqlUrl: string;
+  /** A wait that, like every call, fails when the run's time is up. */
+  pause(milliseconds: number): Promise<void>;
   /** Answers that hold for the whole run. */
   known: { login?: string; writers: Map<string, Promise<boolean>> };
 }
@@ -32,7 +36,7 @@ const UNPACED = { key: () => ({ schedule: async () => {} }) } as unknown as Thro
 /** Octokit takes a reply that breaks off for an empty one, so the body is read here, where that is a failure. */
 async function fetchWhole(url: string, init: RequestInit, limit: AbortSignal): Promise<Response> {
   const signal = AbortSignal.any([limit, abortAt(Date.now() + CALL_MILLISECONDS, "GitHub did not answer in time")]);
-  const response: Response = await defaults.request?.fetch(url, { ...init, signal });
+  const response = await fetch(url, { ...init, signal });
   const body = await response.arrayBuffer();
   return new Response(body.byteLength > 0 ? body : null, { status: response.status, headers: [...response.headers] });
 }
@@ -49,6 +53,8 @@ export function connect({ repo: fullName, token, endsAt, signal }: ApiOptions): 
   const worthWaiting = (seconds: number, _options: unknown, _octokit: unknown, retries: number): boolean =>
     retries < RETRIES && Date.now() + (seconds + 1) * 1000 < endsAt;
 
+  // By itself, fetch ignores the proxy variables.
+  http.setGlobalProxyFromEnv?.();
   const octokit = new (GitHub.plugin(retry, throttling))({
     auth: token,
     baseUrl,
@@ -64,7 +70,8 @@ export function connect({ repo: fullName, token, endsAt, signal }: ApiOptions): 
     options.headers["x-github-api-version"] = "2022-11-28";
     return unlessAborted(Promise.resolve(request(options)), limit);
   });
-  return { octokit, repo: { owner, repo }, token, graphqlUrl, known: { writers: new Map() } };
+  const pause = (milliseconds: number): Promise<void> => unlessAborted(sleep(milliseconds), limit);
+  return { octokit, repo: { owner, repo }, token, graphqlUrl, pause, known: { writers: new Map() } };
 }
 
 /** GraphQL reports its failures inside a 200. */

@@ -11,7 +11,7 @@ import { findingOf, idOf } from "./alerts.ts";
 import { type AuditRun, publishAudit } from "./audit-publish.ts";
 import { readScanRecord } from "./code-scanning.ts";
 import { applyDismissCommands } from "./dismissals.ts";
-import { explain, statusOf } from "./failures.ts";
+import { explain, isForbidden, statusOf } from "./failures.ts";
 import { branchTip, repoUrlOf } from "./pull.ts";
 import { workTreeAt } from "./pull-scope.ts";
 import { mergeStored, withMemory } from "./reconcile.ts";
@@ -31,7 +31,10 @@ async function startAudit(run: Run, name: string): Promise<AuditRun> {
     (GITHUB_REF === track.ref && GITHUB_SHA) || branchTip(api, data.default_branch),
     readScanRecord(api, track),
     findTrackingIssue(api, name).catch((error) =>
-      statusOf(error) === 410 ? undefined : explain("look for the tracking issue", "issues: write")(error),
+      // Without issues there is no memory, but the audit can still be done.
+      isForbidden(error) || statusOf(error) === 410
+        ? undefined
+        : explain("look for the tracking issue", "issues: write")(error),
     ),
   ]);
   if (!head) throw new Error(`The default branch ${data.default_branch} has no commit to audit.`);

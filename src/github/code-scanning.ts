@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import type { Log, Result } from "sarif";
 import { decode } from "../support/text.ts";
@@ -70,9 +69,9 @@ export function readScanRecord(api: Api, track: Track): Promise<ScanRecord> {
 }
 
 /** GitHub's 202 only means queued. */
-async function awaitProcessing({ octokit, repo }: Api, sarif_id: string): Promise<void> {
-  for (const pause of POLL_MILLISECONDS) {
-    await sleep(pause);
+async function awaitProcessing({ octokit, repo, pause }: Api, sarif_id: string): Promise<void> {
+  for (const milliseconds of POLL_MILLISECONDS) {
+    await pause(milliseconds);
     const { data } = (await octokit.rest.codeScanning.getSarif({ ...repo, sarif_id }).catch(ifMissing)) ?? {};
     if (data?.processing_status === "complete") return;
     if (data?.processing_status === "failed") throw new Error(data.errors?.join(" ") || "GitHub rejected the results");
@@ -81,13 +80,16 @@ async function awaitProcessing({ octokit, repo }: Api, sarif_id: string): Promis
 }
 
 export async function uploadSarif(api: Api, track: Track, before: ScanRecord, commit: string, log: Log): Promise<void> {
+  // GitHub takes no alert from a run that calls itself unsuccessful, as an incomplete audit's does.
+  const runs = log.runs.map(({ invocations: _invocations, ...run }) => run);
   const upload = {
     ...api.repo,
     ref: track.ref,
     commit_sha: commit,
-    sarif: gzipSync(JSON.stringify(log)).toString("base64"),
+    sarif: gzipSync(JSON.stringify({ ...log, runs })).toString("base64"),
   };
   await writeOnce<{ id?: string }>(
+    api,
     async () => (await api.octokit.rest.codeScanning.uploadSarif(upload)).data,
     async () => {
       const latest = await latestAnalysis(api, track).catch(ifMissing);

@@ -1,4 +1,4 @@
-import type { Settings } from "../config/settings.ts";
+import { diffTrees } from "../change/diff.ts";
 import { openFindings, type Report } from "../report/report.ts";
 import { inlineCode } from "../report/safe-text.ts";
 import { skippedReport, verdictOf } from "../report/verdict.ts";
@@ -9,7 +9,7 @@ import { answer, type Errand, findingIdInThread } from "./answer.ts";
 import type { Command } from "./commands.ts";
 import { type Conversation, readConversation } from "./conversation.ts";
 import { applyDismissals, isNamedBy } from "./dismissals.ts";
-import { reply } from "./replies.ts";
+import { findReply, reply } from "./replies.ts";
 import { publishStatus } from "./status.ts";
 import { editReview, summaryBody } from "./summary.ts";
 
@@ -18,11 +18,20 @@ const MIN_EXPLANATION_WORDS = 5;
 const MAX_LISTED = 20;
 
 /** The last run's report as it stands now: about the same commit, and no more complete than it was. */
-function restated(memory: Memory, outcome: NonNullable<Conversation["outcome"]>, settings: Settings): Report {
-  const files: Report["files"] = [
-    ...memory.files.flatMap(([path]) => (memory.pending.includes(path) ? [] : { path, status: "unchanged" as const })),
-    ...memory.pending.map((path) => ({ path, status: "unreviewed" as const })),
-  ];
+async function restated(
+  { scope, settings }: Errand,
+  memory: Memory,
+  outcome: NonNullable<Conversation["outcome"]>,
+): Promise<Report> {
+  const paths =
+    outcome.head === scope.head
+      ? (await diffTrees(scope.git, scope.base, scope.head)).map(({ path }) => path)
+      : memory.files.map(([path]) => path);
+  const pending = new Set(memory.pending);
+  const files: Report["files"] = [...pending.union(new Set(paths))].map((path) => ({
+    path,
+    status: pending.has(path) ? "unreviewed" : "unchanged",
+  }));
   const { failOn } = settings;
   const report = { ...skippedReport(memory.summary), ...outcome, ...restate(memory, settings), files, failOn };
   return { ...report, verdict: verdictOf(report) };
@@ -50,7 +59,7 @@ export async function dismissCommand(errand: Errand, command: Command & { name: 
   const memory = await applyDismissals(run, run.pull.number, conversation.memory, conversation);
   const ids = trigger.threadId ? [findingIdInThread(errand) ?? ""] : command.ids;
   const named = memory.findings.filter(({ id, status }) => status === "dismissed" && isNamedBy(ids, id));
-  let report = restated(memory, outcome, settings);
+  let report = await restated(errand, memory, outcome);
   const [first] = named;
   if (!first) {
     const advice = trigger.threadId ? "This finding is no longer open." : howToName(report);
@@ -64,9 +73,10 @@ export async function dismissCommand(errand: Errand, command: Command & { name: 
     report = await publishStatus(run, run.name, report, summary.url);
   }
   const explains = command.reason.split(/\s+/).length >= MIN_EXPLANATION_WORDS && !settings.hygieneOnly;
-  const lesson = explains
-    ? await answer(errand, command.reason, first.id).catch((error) => void run.warnings.add(messageOf(error)))
-    : undefined;
+  const lesson =
+    explains && !findReply(conversation, trigger)
+      ? await answer(errand, command.reason, first.id).catch((error) => void run.warnings.add(messageOf(error)))
+      : undefined;
   const done = `Dismissed. ${named.length > 1 ? "These findings" : "This finding"} will not be raised again.`;
   if (command.typed || lesson?.offer) await reply(run, trigger, [done, lesson?.offer].filter(Boolean).join("\n\n"));
   return { ...report, usage: lesson?.usage ?? report.usage };

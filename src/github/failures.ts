@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../support/errors.ts";
 import { collapseSpace, truncate } from "../support/text.ts";
+import type { Api } from "./api.ts";
 
 const SETTLE_MILLISECONDS = 1000;
 
@@ -52,13 +52,13 @@ export function explain(attempt: string, permission: string): (error: unknown) =
 }
 
 /** A 5xx or a lost answer may hide a write that took effect. It is tried again only after `look` found nothing. */
-export async function writeOnce<T>(write: () => Promise<T>, look: () => Promise<T | undefined>): Promise<T> {
+export async function writeOnce<T>(api: Api, write: () => Promise<T>, look: () => Promise<T | undefined>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await write();
     } catch (error) {
       if ((statusOf(error) ?? 0) < 500) throw error;
-      await sleep(SETTLE_MILLISECONDS);
+      await api.pause(SETTLE_MILLISECONDS);
       const written = await look();
       if (written !== undefined) return written;
       if (attempt === 2) throw error;

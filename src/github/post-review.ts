@@ -40,6 +40,7 @@ async function createReview(
 ): Promise<Post> {
   const { api, pull, name } = run;
   return writeOnce(
+    api,
     async () => {
       const review = { commit_id: pull.head, event: "COMMENT", body, comments } as const;
       const { data } = await api.octokit.rest.pulls.createReview({ ...api.repo, pull_number: pull.number, ...review });

@@ -100,7 +100,8 @@ class Publication {
       review = await postReview(run, bodyFor, inlineComments(findings, hunks ?? new Map(), name), conversation);
       this.#beforePost = undefined;
       this.result.reviewUrl ??= review.url;
-      conversation = await read();
+      // The review has landed. Reading it back only adds links to the summary, and shows a tie with another run.
+      conversation = (await read().catch((error) => void run.warnings.add(messageOf(error)))) ?? conversation;
       await withdrawDoubles(run, review, conversation);
       await this.#catchUp(conversation);
     }

@@ -64,18 +64,17 @@ async function flagUnreviewed(run: PullRun, error: unknown): Promise<void> {
 
 /** Reviews what the pull request's earlier reviews have not covered, and publishes it if `post` is set. */
 export async function reviewPull(run: PullRun): Promise<Published> {
-  const { settings, result, memory } = await examine(run).catch(async (error) => {
+  const flag = async (error: unknown): Promise<void> => {
     if (run.post) await flagUnreviewed(run, error).catch((cause) => run.warnings.add(messageOf(cause)));
+  };
+  const { settings, result, memory } = await examine(run).catch(async (error) => {
+    await flag(error);
     throw error;
   });
-  const { head = run.pull.head } = result.report;
-  const located = { ...result, report: { ...result.report, head } };
   // Shards of another commit say nothing about this one.
-  const isCurrent = head === run.pull.head;
-  if (run.post && !isCurrent) {
-    await flagUnreviewed(run, result.report.problems.at(-1)?.message).catch((e) => run.warnings.add(messageOf(e)));
-  }
-  const published = run.post && isCurrent ? await publish(run, settings, located, memory) : located;
+  const isCurrent = result.report.head === run.pull.head;
+  if (!isCurrent) await flag(result.report.problems.at(-1)?.message);
+  const published = run.post && isCurrent ? await publish(run, settings, result, memory) : result;
   return { ...published, repoUrl: run.pull.repoUrl };
 }
 
@@ -85,7 +84,8 @@ async function startRun({ repo, number, token, ...options }: PullOptions): Promi
   if (post && !token) throw new Error("Posting needs a GitHub token. Set GITHUB_TOKEN.");
   options.secrets.add(token);
   options.secrets.add(token && basicCredential(token));
-  const api = connect({ repo, token, endsAt: Date.now() + timeout * 1000 });
+  // What was found is still posted after the signal.
+  const api = connect({ repo, token, endsAt: Date.now() + timeout * 1000, signal: post ? undefined : options.signal });
   return { ...options, api, post, name, warnings: new Set(), pull: await getPull(api, number) };
 }
 

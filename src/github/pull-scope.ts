@@ -17,11 +17,11 @@ export async function workTreeAt(
 ): Promise<Scope["workTree"]> {
   const { root = "", head: tree, parents = [] } = scratch.checkout ?? {};
   if (!tree || (tree !== head && !(parents.length === 2 && parents[1] === head))) {
-    return { refusal: "the checkout does not hold the reviewed commit" };
+    return { refusal: "the checkout does not hold the reviewed commit." };
   }
   return scratch.fetch([tree], { ...remote, refs: [] }, signal).then(
     () => ({ dir: root, tree }),
-    () => ({ refusal: "the checked-out commit could not be fetched" }),
+    () => ({ refusal: "the checked-out commit could not be fetched." }),
   );
 }
 
@@ -57,7 +57,7 @@ export async function pullScope({ api, cwd, signal }: Run, pull: Pull): Promise<
       ruleFiles: commitFiles(scratch.git, tip),
       history: scratch.isShallow ? undefined : pull.head,
       workTree: pull.isFork
-        ? { refusal: "a fork's code is never run" }
+        ? { refusal: "a fork's code is never run." }
         : await workTreeAt(scratch, pull.head, remote, signal),
       dispose: () => scratch.dispose(),
     };

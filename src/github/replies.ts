@@ -36,6 +36,7 @@ export async function reply(run: PullRun, trigger: Trigger, markdown: string, is
   const { threadId: comment_id } = trigger;
   if (await look()) return;
   await writeOnce<unknown>(
+    api,
     () =>
       comment_id
         ? pulls.createReplyForReviewComment({ ...api.repo, pull_number: pull.number, comment_id, body })

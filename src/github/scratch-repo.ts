@@ -88,7 +88,7 @@ export class ScratchRepo {
       complaint ||= truncate(collapseSpace(stderr), 300);
     }
     throw new Error(
-      `Could not fetch ${missing.map((commit) => commit.slice(0, 7)).join(" and ")} from ${remote.url}: ${complaint} ` +
+      `Could not fetch ${missing.map((commit) => commit.slice(0, 7)).join(" and ")} (${complaint}). ` +
         'Give the token the permission "contents: read", or check out with "fetch-depth: 0".',
     );
   }

@@ -2,7 +2,7 @@ import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from "node:
 import * as z from "zod";
 import { openFindings, type Report, reportSchema } from "../report/report.ts";
 import { withFault } from "../report/verdict.ts";
-import { emptyMemory, type Memory } from "../review/memory.ts";
+import type { Memory } from "../review/memory.ts";
 import { isSecurity, withholdFromMemory, withholdFromReport } from "./withhold.ts";
 
 const CIPHER = "aes-256-gcm";
@@ -33,11 +33,7 @@ export function seal(report: Report, memory: Memory, apiKey = ""): Report {
   }
   return withFault(
     `This shard has security findings and no api-key of ${MIN_KEY_LENGTH} characters or more to encrypt them with. Give the shards and the merge the same key, or audit without shards.`,
-    {
-      ...shown,
-      overflow: report.overflow.filter((one) => !isSecurity(one)),
-      shard: { ...shard, memory: emptyMemory() },
-    },
+    { ...shown, shard: undefined },
   );
 }
 

@@ -19,6 +19,7 @@ export async function publishStatus(run: Run, name: string, report: Report, url 
   const status = { context: name, state: STATES[exitCodeOf(report)], description };
   try {
     await writeOnce<unknown>(
+      run.api,
       () => repos.createCommitStatus({ ...run.api.repo, sha, ...status, target_url: url }),
       async () => {
         const { data } = await repos.listCommitStatusesForRef({ ...run.api.repo, ref: sha, per_page: 100 });

@@ -42,6 +42,7 @@ export async function editReview({ api, pull }: PullRun, review: Post, body: str
   const { pulls } = api.octokit.rest;
   const target = { ...api.repo, pull_number: pull.number, review_id: review.id };
   await writeOnce<unknown>(
+    api,
     () => pulls.updateReview({ ...target, body }),
     async () => (firstLine((await pulls.getReview(target)).data.body) === firstLine(body) ? true : undefined),
   ).catch(explain("update the summary", "pull-requests: write"));

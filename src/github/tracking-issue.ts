@@ -3,7 +3,7 @@ import { packMemory, unpackMemory } from "../review/pack.ts";
 import type { Api } from "./api.ts";
 import { type Post, toPost } from "./conversation.ts";
 import { explain, writeOnce } from "./failures.ts";
-import { firstLine, MAX_MEMORY_BYTES, markedBody, marker } from "./marker.ts";
+import { firstLine, MAX_MEMORY_BYTES, markedBody, marker, readMarker } from "./marker.ts";
 import { ownLogin } from "./people.ts";
 
 /** What an audit's marker holds. */
@@ -22,12 +22,14 @@ const PERMISSION = "issues: write";
 
 export async function findTrackingIssue(api: Api, name: string): Promise<TrackingIssue | undefined> {
   const { octokit, repo } = api;
-  const login = await ownLogin(api);
-  const query = { ...repo, creator: login, state: "all", sort: "updated", per_page: 100 } as const;
+  // Knowing the account only shortens the list.
+  const creator = await ownLogin(api).catch(() => undefined);
+  const query = { ...repo, creator, state: "all", sort: "updated", per_page: 100 } as const;
   for await (const { data } of octokit.paginate.iterator(octokit.rest.issues.listForRepo, query)) {
     for (const issue of data) {
-      const { marker, url } = toPost(issue, name, login);
-      if (issue.pull_request || marker?.kind !== "audit") continue;
+      if (issue.pull_request || readMarker(issue.body)?.kind !== "audit") continue;
+      const { marker, url } = toPost(issue, name, await ownLogin(api, [issue.user?.login ?? ""]));
+      if (!marker) continue;
       const [withheld, memory = ""] = marker.fields;
       // Without the count there is no telling whether the memory is whole.
       const state = /^\d+$/.test(withheld ?? "") && { withheld: Number(withheld), memory: unpackMemory(memory) };
@@ -61,6 +63,7 @@ export async function writeTrackingIssue(
   const { number, url } =
     existing ??
     (await writeOnce(
+      api,
       async () => {
         const { data } = await issues.create({ ...api.repo, title: `Audit by ${name}`, body });
         return { number: data.number, url: data.html_url };
@@ -70,6 +73,7 @@ export async function writeTrackingIssue(
   if (!existing && !isDone) return url;
   const target = { ...api.repo, issue_number: number };
   await writeOnce<unknown>(
+    api,
     () => issues.update({ ...target, body, state, ...(isDone && { state_reason: "completed" }) }),
     async () => {
       const { data } = await issues.get(target);

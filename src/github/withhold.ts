@@ -1,11 +1,13 @@
 import { type Finding, openFindings, type Report } from "../report/report.ts";
 import type { Memory } from "../review/memory.ts";
+import { MASK } from "../secrets/secrets.ts";
 import { plural } from "../support/text.ts";
 
 export const WITHHELD_ID = "withheld";
 
-export function isSecurity({ category }: Finding): boolean {
-  return category === "security";
+/** A finding of any kind on a line with a secret would say where the secret is. */
+export function isSecurity({ category, quote }: Finding): boolean {
+  return category === "security" || quote.includes(MASK);
 }
 
 const isPublic = (finding: Finding): boolean => !isSecurity(finding);
