@@ -1,16 +1,12 @@
 import { join } from "node:path";
 import { Command } from "commander";
 import { z } from "zod";
-import { Git } from "../src/change/git.ts";
-import { commitFiles } from "../src/change/rule-files.ts";
-import { commitSubjects, type Scope } from "../src/change/scope.ts";
-import { resolveSettings } from "../src/config/resolve.ts";
 import { previewPlan } from "../src/review/preview.ts";
-import { Secrets } from "../src/secrets/secrets.ts";
 import { estimateTokens } from "../src/support/text.ts";
 import { readJsonLines } from "./manifest.ts";
 import { median } from "./measure.ts";
 import { runScript } from "./process.ts";
+import { withRequest } from "./request.ts";
 import { markdownTable, number } from "./table.ts";
 import { positive } from "./timing.ts";
 
@@ -40,30 +36,8 @@ function linesShown(task: string): string[] {
   });
 }
 
-async function firstTasks(dir: string, base: string, head: string): Promise<string[]> {
-  const git = new Git(dir);
-  const scope: Scope = {
-    kind: "change",
-    git,
-    base,
-    head,
-    paths: [],
-    intent: { commits: await commitSubjects(git, base, head) },
-    ruleFiles: commitFiles(git, base),
-    workTree: { refusal: "nothing is checked out" },
-    dispose: () => git.close(),
-  };
-  try {
-    const { signal } = new AbortController();
-    const { partitions } = await previewPlan({ scope, settings: resolveSettings({}), secrets: new Secrets(), signal });
-    return partitions.map(({ task }) => task);
-  } finally {
-    await scope.dispose();
-  }
-}
-
 async function measure(row: z.output<typeof caseSchema>, repos: string, overhead: number): Promise<Result> {
-  const tasks = await firstTasks(join(repos, row.repo), row.base, row.head);
+  const tasks = (await withRequest(join(repos, row.repo), row, previewPlan)).partitions.map(({ task }) => task);
   const lines = new Set(tasks.flatMap(linesShown));
   const shown = row.evidence.filter(({ path, start_line, end_line }) => {
     const wanted = Array.from({ length: end_line - start_line + 1 }, (_, index) => `${path}:${start_line + index}`);

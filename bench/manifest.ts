@@ -1,7 +1,13 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
 
-const lines = z.object({ path: z.string(), start_line: z.number(), end_line: z.number() });
+const lines = z.object({
+  path: z.string(),
+  start_line: z.number(),
+  end_line: z.number(),
+  side: z.enum(["LEFT", "RIGHT"]).default("RIGHT"),
+});
+const comments = z.array(lines.extend({ text: z.string() })).default([]);
 
 const caseSchema = z
   .object({
@@ -11,7 +17,8 @@ const caseSchema = z
     head: z.string(),
     defect: z.string().optional(),
     location: lines.optional(),
-    valid: z.array(lines.extend({ text: z.string() })).default([]),
+    valid: comments,
+    invalid: comments,
   })
   .refine((row) => !row.defect === !row.location, "give both defect and location, or neither")
   .transform(({ defect, location, valid, ...change }) => ({

@@ -1,5 +1,6 @@
 import type { Change } from "../change/change.ts";
 import type { Settings } from "../config/settings.ts";
+import { messageOf } from "../support/errors.ts";
 import { createLocator } from "./locator.ts";
 import { readReports } from "./report-files.ts";
 import { runTests } from "./test-command.ts";
@@ -14,6 +15,9 @@ import {
 import type { ToolResult } from "./tool-result.ts";
 
 export type { Evidence };
+/** Partial if the tests or a report gave no result. */
+export type Gathered = Evidence & { isPartial: boolean };
+type ToolSettings = Pick<Settings, "testCommand" | "reports" | "timeout">;
 
 /** Masked here, while the texts are whole: a later cut could leave half a secret. */
 async function locateAll(
@@ -33,12 +37,11 @@ async function locateAll(
   }));
 }
 
-/** Runs `test-command`, then reads `reports`. It is partial if one of them gave no result. */
-export async function gatherEvidence(
+async function gather(
   change: Change,
-  { testCommand, reports, timeout }: Pick<Settings, "testCommand" | "reports" | "timeout">,
+  { testCommand, reports, timeout }: ToolSettings,
   signal: AbortSignal,
-): Promise<Evidence & { isPartial: boolean }> {
+): Promise<Gathered> {
   const { scope, secrets } = change;
   const { workTree } = scope;
   const isRefused = "refusal" in workTree;
@@ -65,4 +68,14 @@ export async function gatherEvidence(
     observations: parts.flatMap((part) => part.observations),
     isPartial: notes.length > 0,
   });
+}
+
+/** Runs `test-command`, then reads `reports`. A failure here is a note, so that it cannot cost the review's findings. */
+export function gatherEvidence(change: Change, settings: ToolSettings, signal: AbortSignal): Promise<Gathered> {
+  return gather(change, settings, signal).catch((error) => ({
+    findings: [],
+    observations: [],
+    notes: [`The tests and reports could not be used: ${messageOf(error)}`],
+    isPartial: true,
+  }));
 }

@@ -1,5 +1,6 @@
 import type { Session } from "../agent/session.ts";
 import type { Change } from "../change/change.ts";
+import type { Gathered } from "../checks/evidence.ts";
 import type { Candidate, FileOutcome, Problem, Report } from "../report/report.ts";
 import { skippedReport, verdictOf } from "../report/verdict.ts";
 import { messageOf } from "../support/errors.ts";
@@ -11,13 +12,12 @@ import type { Recall } from "./recall.ts";
 import type { ReviewRequest, ReviewResult } from "./request.ts";
 import { restate } from "./restate.ts";
 
-interface Results {
+export interface Results {
   request: ReviewRequest;
   change: Change;
   recalled: Recall;
   tracked: Remembered[];
   checks: { findings: Candidate[]; notes: string[] };
-  evidence: { findings: Candidate[]; notes: string[]; isPartial: boolean };
   passes?: PassesOutcome;
   /** Why no model could be used. */
   problem?: Problem;
@@ -29,7 +29,7 @@ export function distinctProblems(problems: Problem[]): Problem[] {
   return [...new Map(problems.map((problem) => [problem.message, problem])).values()];
 }
 
-function problemsOf({ request: { signal }, evidence, passes, problem }: Results): Problem[] {
+function problemsOf({ request: { signal }, passes, problem }: Results, evidence: Gathered): Problem[] {
   const testsWereStopped = signal.aborted && evidence.isPartial;
   return distinctProblems([
     ...(problem ? [problem] : []),
@@ -56,11 +56,11 @@ function summaryOf({ request, change, recalled, passes, problem }: Results): str
 }
 
 /** Turns all that a run learnt into its Report and the next run's memory. */
-export async function conclude(results: Results): Promise<ReviewResult> {
-  const { request, change, recalled, checks, evidence, passes, problem, session } = results;
+export async function conclude(results: Results, evidence: Gathered): Promise<ReviewResult> {
+  const { request, change, recalled, checks, passes, problem, session } = results;
   const { scope, settings, secrets, memory: previous = emptyMemory() } = request;
   const partitions = passes?.partitions ?? [];
-  const problems = problemsOf(results);
+  const problems = problemsOf(results, evidence);
   const files = fileOutcomes(change, recalled, partitions, outcomeWithoutPartition(results));
   const summary = summaryOf(results);
 
@@ -100,7 +100,7 @@ export async function conclude(results: Results): Promise<ReviewResult> {
     kind: scope.kind,
     base: scope.base,
     head: scope.head,
-    model: results.model,
+    model: problem ? undefined : (session?.gateway.provider.model ?? results.model),
     failOn: settings.failOn,
     shard: settings.shard && { ...settings.shard, memory },
   });

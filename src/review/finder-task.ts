@@ -37,11 +37,11 @@ export async function finderTask(material: Material, units: Unit[], limit: numbe
   const { change, codebase, request, known } = material;
   const own = new Set(pathsOf(units));
   const files = units.map((unit) => ({ file: unit.file, hunks: unit.hunks, label: labelOf(unit, material) }));
-  const [briefing, observations] = await Promise.all([
+  const [briefing, evidence] = await Promise.all([
     brief(codebase, files, contextTokens(units, limit)),
-    material.observations,
+    material.evidence,
   ]);
-  const relevant = observations.filter(
+  const relevant = (evidence?.observations ?? []).filter(
     ({ path }) => !path || own.has(path) || !material.recalled.fingerprints.has(path),
   );
   const ownFirst = known.toSorted((a, b) => Number(own.has(b.path)) - Number(own.has(a.path)));

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import type { PassResult } from "../agent/session.ts";
 import { defineTool } from "../agent/tool.ts";
-import { CATEGORIES, type Candidate, SEVERITIES, severityRank } from "../report/report.ts";
+import { CATEGORIES, SEVERITIES, severityRank } from "../report/report.ts";
 import { truncate } from "../support/text.ts";
+import type { Suspicion } from "./confirmations.ts";
 import { finderTask } from "./finder-task.ts";
 import { ground } from "./ground.ts";
 import type { Job } from "./job.ts";
@@ -14,7 +15,7 @@ import { pathsOf } from "./units.ts";
 
 export interface Found extends Omit<PassResult, "text"> {
   /** Also those recorded before a failure. */
-  candidates: Candidate[];
+  candidates: Suspicion[];
   summary?: string;
 }
 
@@ -34,13 +35,17 @@ const claimSchema = z.object({
   evidence: z
     .array(z.object({ path: z.string(), start_line: lineNumber, end_line: lineNumber }))
     .optional()
-    .describe("The other lines that prove it"),
+    .describe("The other lines that prove it, also ones you have not seen"),
+  confirm: z
+    .array(z.string())
+    .optional()
+    .describe("If it turns on unseen code: a name or regular expression or two to look up"),
 });
 
 export async function find(job: Job, partition: Partition, limit: number): Promise<Found> {
   const { units } = partition;
   const { change, request } = job;
-  const recorded: Candidate[] = [];
+  const recorded: Suspicion[] = [];
   let summary: string | undefined;
 
   const record = defineTool({
@@ -51,7 +56,7 @@ export async function find(job: Job, partition: Partition, limit: number): Promi
       if (severityRank(claim.severity) > severityRank(request.settings.minSeverity))
         return "Left out: too minor for this repository.";
       const finding = await ground(change, claim);
-      recorded.push(finding);
+      recorded.push({ ...finding, confirm: claim.confirm });
       request.onProgress?.({ type: "finding", finding, judged: false });
       return "Recorded.";
     },

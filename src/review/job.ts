@@ -1,5 +1,6 @@
 import type { Session } from "../agent/session.ts";
 import type { Change } from "../change/change.ts";
+import type { Evidence } from "../checks/evidence.ts";
 import type { Rules } from "../config/rules.ts";
 import type { Codebase } from "../context/codebase.ts";
 import type { Candidate } from "../report/report.ts";
@@ -11,15 +12,15 @@ export interface Material {
   request: ReviewRequest;
   change: Change;
   codebase: Codebase;
-  rules: Rules;
   recalled: Recall;
   /** Findings of earlier runs and of the checks, which the model must not repeat. */
   known: Candidate[];
   /** What tests and linters said. They run while the briefing is made. */
-  observations: Promise<{ path?: string; text: string }[]>;
+  evidence?: Promise<Evidence>;
 }
 
 /** What all the passes of one review share. */
 export interface Job extends Material {
+  rules: Rules;
   session: Session;
 }

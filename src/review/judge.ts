@@ -2,6 +2,7 @@ import * as z from "zod";
 import { defineTool } from "../agent/tool.ts";
 import { excerpt } from "../context/excerpt.ts";
 import { type Candidate, type Problem, SEVERITIES } from "../report/report.ts";
+import { confirmations, type Suspicion } from "./confirmations.ts";
 import type { Job } from "./job.ts";
 import type { Remembered } from "./memory.ts";
 import { describeFinding, intentSection, knownSection, placeOf, quoted, sections, systemPrompt } from "./prompts.ts";
@@ -19,7 +20,7 @@ export interface Judged<T> {
 
 const CANDIDATES_PER_JUDGE = 10;
 
-async function judgeTask(job: Job, candidates: (Candidate & Pick<Remembered, "leads">)[]): Promise<string> {
+async function judgeTask(job: Job, candidates: (Suspicion & Pick<Remembered, "leads">)[]): Promise<string> {
   const { change, known } = job;
   const ranges = candidates.flatMap((one) =>
     rangesOf({ ...one, evidence: [...(one.evidence ?? []), ...(one.leads ?? [])] }),
@@ -29,6 +30,7 @@ async function judgeTask(job: Job, candidates: (Candidate & Pick<Remembered, "le
     await change.secrets.clean(intentSection(change.scope.intent, 600)),
     change.scope.kind === "audit" && "This is an audit of whole files, so a defect counts however old it is.",
     `# The code\n${await excerpt(job.codebase, ranges)}`,
+    ...(await confirmations(job.codebase, candidates)),
     !isAgain && knownSection(known.filter(({ path }) => ranges.some((range) => range.path === path))),
     isAgain &&
       "These were upheld earlier, and the code has changed since. Drop one only if the code now rules it out. If it has moved, keep it with its new line.",

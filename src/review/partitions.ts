@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import type { Candidate, Problem } from "../report/report.ts";
 import { describeError } from "../support/errors.ts";
+import type { Suspicion } from "./confirmations.ts";
 import { type Found, find } from "./finder.ts";
 import type { Job } from "./job.ts";
 import { judge } from "./judge.ts";
@@ -29,6 +30,8 @@ const notReviewed = ({ units }: Partition, problem: Problem): PartitionOutcome =
 });
 const faultOf = (error: unknown): Problem => ({ kind: "fault", message: describeError(error) });
 
+const withoutLookups = ({ confirm: _, ...candidate }: Suspicion): Candidate => candidate;
+
 async function vet(job: Job, { units }: Partition, found: Found, settled: Remembered[]): Promise<PartitionOutcome> {
   const candidates = found.candidates.filter((candidate) => !wasRaised(candidate, settled));
   const { kept, dropped, undecided, problems } = await judge(job, candidates).catch((error) => ({
@@ -40,7 +43,13 @@ async function vet(job: Job, { units }: Partition, found: Found, settled: Rememb
   for (const finding of kept) job.request.onProgress?.({ type: "finding", finding, judged: true });
   // The second sentence, on the risk, may rest on what the judge has refuted.
   const summary = dropped.length > 0 ? found.summary?.split(/(?<=[.!?。])\s/)[0] : found.summary;
-  return { units, kept, undecided, summary, problems: [...(found.failure ? [found.failure] : []), ...problems] };
+  return {
+    units,
+    kept: kept.map(withoutLookups),
+    undecided: undecided.map(withoutLookups),
+    summary,
+    problems: [...(found.failure ? [found.failure] : []), ...problems],
+  };
 }
 
 /** Finds and judges. A partition that the endpoint finds too large is halved. */

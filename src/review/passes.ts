@@ -1,10 +1,11 @@
 import type { Session } from "../agent/session.ts";
 import { Codebase } from "../context/codebase.ts";
-import type { Job, Material } from "./job.ts";
+import type { Job } from "./job.ts";
 import { type Judged, judge } from "./judge.ts";
 import type { Remembered } from "./memory.ts";
 import { type PartitionOutcome, reviewPartitions } from "./partitions.ts";
 import { partitionLimit, plan } from "./plan.ts";
+import { needsJudge } from "./track.ts";
 import { pathsOf } from "./units.ts";
 
 export interface PassesOutcome {
@@ -15,7 +16,7 @@ export interface PassesOutcome {
 
 /** All of a review that needs a model. */
 export async function runPasses(
-  material: Omit<Material, "codebase">,
+  material: Omit<Job, "codebase" | "session">,
   session: Session,
   tracked: Remembered[],
 ): Promise<PassesOutcome> {
@@ -38,15 +39,14 @@ export async function runPasses(
   const files = pathsOf(planned.flatMap(({ units }) => units)).length;
   onProgress?.({ type: "planned", partitions: partitions.length, files, unchanged: fingerprints.size - due.length });
 
-  const isStale = ({ status, stale }: Remembered): boolean => status === "open" && stale === true;
   const isFirstShard = (settings.shard?.index ?? 1) === 1;
   const [again, outcomes] = await Promise.all([
-    judge(job, isFirstShard ? tracked.filter(isStale) : []),
+    judge(job, isFirstShard ? tracked.filter(needsJudge) : []),
     reviewPartitions(
       job,
       partitions,
       limit,
-      tracked.filter((finding) => !isStale(finding)),
+      tracked.filter((finding) => !needsJudge(finding)),
     ),
   ]);
   return { partitions: [...outcomes, finished], again };

@@ -1,5 +1,4 @@
 import { loadChange } from "../change/change.ts";
-import { loadRules } from "../config/rules.ts";
 import { DEFAULT_MAX_COST } from "../config/settings.ts";
 import { Codebase } from "../context/codebase.ts";
 import type { FileOutcome } from "../report/report.ts";
@@ -9,7 +8,7 @@ import { fileOutcomes, IN_ANOTHER_SHARD } from "./coverage.ts";
 import { finderTask } from "./finder-task.ts";
 import { emptyMemory } from "./memory.ts";
 import { expectedCost, expectedTokens, PARTITION_TOKENS, partitionLimit, plan, roleOf } from "./plan.ts";
-import { recall, reviewKey } from "./recall.ts";
+import { recall } from "./recall.ts";
 import type { ReviewRequest } from "./request.ts";
 import type { Risk } from "./risk.ts";
 import { openSession } from "./session.ts";
@@ -31,32 +30,23 @@ export async function previewPlan(given: ReviewRequest): Promise<Preview> {
   const { scope, settings, secrets, signal, memory = emptyMemory() } = given;
   maskKeys(given);
   // A stand-in for a missing key, since the prices do not depend on it.
-  const request = modelAccess(given).provider
-    ? given
-    : { ...given, settings: { ...settings, apiKey: settings.apiKey ?? "none" } };
-  const { provider } = modelAccess(request);
-  const [change, rules, session] = await Promise.all([
+  const hasKey = (await modelAccess(given)).reviewer !== undefined;
+  const request = hasKey ? given : { ...given, settings: { ...settings, apiKey: settings.apiKey ?? "none" } };
+  const { reviewer } = await modelAccess(request);
+  const [change, session] = await Promise.all([
     loadChange(scope, settings, secrets, signal),
-    loadRules(scope.ruleFiles, settings),
-    provider && openSession(request),
+    reviewer && openSession(request),
   ]);
-  const recalled = recall(
-    change,
-    memory,
-    provider ? reviewKey(provider, settings, rules) : memory.key,
-    settings.fullReview,
-  );
+  const recalled = recall(change, memory, reviewer?.key ?? memory.key, settings.fullReview);
   const profiles = session?.gateway.profiles;
   const limit = session ? partitionLimit(session) : PARTITION_TOKENS;
   const planned = settings.hygieneOnly ? [] : plan(recalled.due, limit, settings);
   const material = {
     request,
     change,
-    rules,
     recalled,
     codebase: new Codebase(change),
     known: [],
-    observations: Promise.resolve([]),
   };
 
   const partitions: Preview["partitions"] = [];

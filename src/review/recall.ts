@@ -1,8 +1,4 @@
-import type { Provider } from "../agent/provider.ts";
 import type { Change, ChangedFile } from "../change/change.ts";
-import type { Rules } from "../config/rules.ts";
-import type { Settings } from "../config/settings.ts";
-import { digest } from "../support/text.ts";
 import { fingerprintOf, folderHash, sameFile } from "./fingerprint.ts";
 import type { Memory } from "./memory.ts";
 
@@ -17,22 +13,6 @@ export interface Recall {
   /** Files that need a model. */
   due: ChangedFile[];
   finishedParts: Set<string>;
-}
-
-/** Whatever would make a model review the same code differently. */
-export function reviewKey(provider: Provider, settings: Settings, rules: Rules): string {
-  const { judgeModel, lightModel, minSeverity } = settings;
-  const { finder, audit, judge } = rules.passes;
-  return digest(
-    JSON.stringify([
-      provider.id,
-      provider.model,
-      judgeModel,
-      lightModel,
-      minSeverity,
-      { ...rules, passes: [finder, audit, judge] },
-    ]),
-  );
 }
 
 export function foldersOf(path: string): string[] {

@@ -63,7 +63,7 @@ async function followAcrossFiles(
 async function trackOne(change: Change, finding: Remembered, memory: Memory, recalled: Recall): Promise<Remembered> {
   const { due, isAfresh, fingerprints } = recalled;
   const [own, ...cited] = rangesOf(finding);
-  if (!own || finding.check || finding.status === "fixed") return finding;
+  if (!own || finding.status === "fixed") return finding;
   const anchor =
     (await follow(change, own, finding.digests[0])) ?? (await followAcrossFiles(change, finding, own, due));
   const evidence = await Promise.all(cited.map((range, index) => follow(change, range, finding.digests[index + 1])));
@@ -90,13 +90,19 @@ async function trackOne(change: Change, finding: Remembered, memory: Memory, rec
   return stale ? { ...moved, stale, leads } : moved;
 }
 
-/** Moves remembered findings to where their code stands now, and marks those that the judge must see again. */
+export function needsJudge({ status, stale }: Remembered): boolean {
+  return status === "open" && stale === true;
+}
+
+/** Moves the model's findings to where their code stands now, and marks those that the judge must see again. */
 export function track(change: Change, memory: Memory, recalled: Recall): Promise<Remembered[]> {
   return Promise.all(
-    memory.findings.map(async (finding) => ({
-      ...(await trackOne(change, finding, memory, recalled)),
-      repeated: true,
-    })),
+    memory.findings
+      .filter(({ check }) => !check)
+      .map(async (finding) => ({
+        ...(await trackOne(change, finding, memory, recalled)),
+        repeated: true,
+      })),
   );
 }
 
