@@ -39,8 +39,8 @@ async function timeAction(cli: string, hub: Hub, event: object, anchor?: Anchor)
 const spread = <T>(items: T[], count: number): T[] =>
   Array.from({ length: count }, (_, index) => items[Math.floor(((index + 0.5) * items.length) / count)] as T);
 
-/** Real code of real sizes: the pull request adds the last third to each of thirty of this project's own files. */
-async function pushes(cli: string): Promise<void> {
+/** Real code of real sizes: the pull request adds this share of each of thirty of this project's own files. */
+async function pushes(cli: string, title: string, added: number): Promise<void> {
   const all = globSync("src/**/*.ts", { cwd: root }).map((path) => path.replaceAll("\\", "/"));
   const whole = Object.fromEntries(all.sort().map((path) => [path, readFileSync(join(root, path), "utf8")]));
   const linesOf = (path: string): string[] => (whole[path] as string).split(/(?<=\n)/);
@@ -48,13 +48,13 @@ async function pushes(cli: string): Promise<void> {
   const before = changed.map((path) => [
     path,
     linesOf(path)
-      .slice(0, -Math.ceil(linesOf(path).length / 3))
+      .slice(0, -Math.ceil(linesOf(path).length * added))
       .join(""),
   ]);
   const hub = await startGitHub({ files: { ...whole, ...Object.fromEntries(before) } });
   try {
     const pull = hub.openPull(whole);
-    const runs: [string, Figures][] = [[`${FILES} files`, await timeAction(cli, hub, pull.event("opened"))]];
+    const runs: [string, Figures][] = [[title, await timeAction(cli, hub, pull.event("opened"))]];
     for (const [index, path] of spread(changed, PUSHES).entries()) {
       const event = pull.push({ [path]: `${whole[path]}\nexport const LIMIT_${index} = ${index};\n` });
       runs.push([`Push to ${path}`, await timeAction(cli, hub, event)]);
@@ -90,7 +90,8 @@ await runScript(async () => {
     .description("Counts what later pushes to a pull request cost, and times the Action against the command line.")
     .parse()
     .opts<TimingOptions>();
-  await pushes(options.cli);
+  await pushes(options.cli, `A third is added to ${FILES} files`, 1 / 3);
+  await pushes(options.cli, `${FILES} files are written whole`, 1);
   const rows = [await withSyntheticChange(2, 300, (cwd) => againstCli(options, "A tiny repository", cwd))];
   for (const item of readCases(options.manifest ?? [], options.only)) {
     const prepared = await prepare(options.repos, options.work, item);
