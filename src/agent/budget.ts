@@ -26,10 +26,22 @@ export interface Tokens {
   cacheWrite?: number;
 }
 
+export interface Used extends Tokens {
+  calls: number;
+  /** In dollars, where the provider says what it took. It counts if it is more than the price gives. */
+  billed?: number;
+}
+
 export interface Reservation {
   outputTokens: number;
+  /** Holds as much again, for a retry of a call whose usage is not yet known. False if that cannot be afforded. */
+  repeat(): Promise<boolean>;
   /** Frees the reservation and charges what was used, if anything. Gives the charge. */
-  settle(used?: Tokens): number;
+  settle(used?: Used): number;
+}
+
+interface Held {
+  amount: number;
 }
 
 const TOKEN_CAP = 1_000_000;
@@ -44,8 +56,10 @@ export class Budget {
   readonly #cap: number;
   readonly #judgeShare: number;
   readonly #usage = { calls: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
-  readonly #reservations = new Set<{ amount: number }>();
-  readonly #jobs = new Set<{ amount: number }>();
+  readonly #reservations = new Set<Held>();
+  /** The reservations whose call is under way, and so worth waiting for. */
+  readonly #inFlight = new Set<Held>();
+  readonly #jobs = new Set<Held>();
   #spent = 0;
   #changed = Promise.withResolvers<void>();
   #admissions: Promise<unknown> = Promise.resolve();
@@ -82,12 +96,23 @@ export class Budget {
    * Holds the most that a call can cost. Near the cap it waits for calls in flight, then lowers the output limit.
    * Undefined if the call cannot be afforded. Only a judge may use the share that is kept back.
    */
-  async reserve(
-    profile: ModelProfile,
-    most: Tokens,
-    isJudge: boolean,
-    leastOutput = LEAST_OUTPUT,
-  ): Promise<Reservation | undefined> {
+  async reserve(profile: ModelProfile, most: Tokens, isJudge: boolean): Promise<Reservation | undefined> {
+    const held = { amount: 0 };
+    const outputTokens = await this.#hold(held, profile, most, isJudge, Math.min(LEAST_OUTPUT, most.output));
+    if (!outputTokens) return undefined;
+    return {
+      outputTokens,
+      repeat: async () => {
+        this.#inFlight.delete(held);
+        this.#announce();
+        return (await this.#hold(held, profile, { ...most, output: outputTokens }, isJudge, outputTokens)) > 0;
+      },
+      settle: (used) => this.#settle(held, profile, used),
+    };
+  }
+
+  /** Adds one call to `held`, and gives its output limit, or 0 if not even `leastOutput` fits. */
+  async #hold(held: Held, profile: ModelProfile, most: Tokens, isJudge: boolean, leastOutput: number): Promise<number> {
     const inputCost = Math.max(
       ...[0, most.input].map((cacheWrite) => this.costOf(profile, { input: most.input, output: 0, cacheWrite })),
     );
@@ -96,11 +121,12 @@ export class Budget {
       const room = this.#cap - this.#spent - total(this.#reservations) - (isJudge ? 0 : this.#judgeShare) - inputCost;
       const outputTokens =
         room < 0 ? 0 : Math.min(most.output, perOutputToken ? Math.floor(room / perOutputToken) : Infinity);
-      if (outputTokens === most.output || this.#reservations.size === 0) {
-        if (outputTokens < Math.min(leastOutput, most.output)) return undefined;
-        const held = { amount: inputCost + outputTokens * perOutputToken };
+      if (outputTokens === most.output || this.#inFlight.size === 0) {
+        if (outputTokens < leastOutput) return 0;
+        held.amount += inputCost + outputTokens * perOutputToken;
         this.#reservations.add(held);
-        return { outputTokens, settle: (used) => this.#settle(held, profile, used) };
+        this.#inFlight.add(held);
+        return outputTokens;
       }
       await this.#changed.promise;
     }
@@ -125,12 +151,13 @@ export class Budget {
     }
   }
 
-  #settle(held: { amount: number }, profile: ModelProfile, used?: Tokens): number {
+  #settle(held: Held, profile: ModelProfile, used?: Used): number {
     if (!this.#reservations.delete(held)) return 0;
-    const charge = used ? this.costOf(profile, used) : 0;
+    this.#inFlight.delete(held);
+    const charge = used ? Math.max(this.costOf(profile, used), (this.isPriced && used.billed) || 0) : 0;
     this.#spent += charge;
     if (used) {
-      this.#usage.calls++;
+      this.#usage.calls += used.calls;
       this.#usage.inputTokens += used.input;
       this.#usage.cachedTokens += used.cacheRead ?? 0;
       this.#usage.outputTokens += used.output;
@@ -145,6 +172,6 @@ export class Budget {
   }
 }
 
-function total(entries: Set<{ amount: number }>): number {
+function total(entries: Set<Held>): number {
   return entries.values().reduce((sum, { amount }) => sum + amount, 0);
 }

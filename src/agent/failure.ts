@@ -7,15 +7,20 @@ export interface FailedCall {
   /** The setting that chose the model. */
   setting: string;
   status?: number;
+  contentType?: string | null;
   message: string;
 }
 
-function causeOf({ provider, model, setting, status = 0, message }: FailedCall): [cause: string, nextStep: string] {
+function causeOf(call: FailedCall): [cause: string, nextStep: string] {
+  const { provider, model, setting, status = 0, contentType, message } = call;
   const host = provider.baseUrl ? new URL(provider.baseUrl).host : provider.id;
-  if (status === 401 || status === 403 || /api[ _-]?key/i.test(message)) {
+  // Google answers a wrong key with 400.
+  if (status === 401 || status === 403 || (status === 400 && /api[ _-]?key/i.test(message))) {
+    if (!provider.apiKey && ["bedrock", "vertex"].includes(provider.id))
+      return [`${host} refused the cloud credentials`, `Check that they may call ${model}.`];
     return [
       provider.apiKey ? `${host} refused the API key` : `${host} wants an API key`,
-      'Check "api-key" or REVIEW_API_KEY.',
+      `Check "api-key" or REVIEW_API_KEY${status === 403 ? `, and that the key may call ${model}` : ""}.`,
     ];
   }
   if (status === 402) return [`${host} wants payment`, "Check the account's credit."];
@@ -32,8 +37,11 @@ function causeOf({ provider, model, setting, status = 0, message }: FailedCall):
   if (status >= 500) return [`${host} kept failing`, "Run again later."];
   if (status >= 400)
     return [`${host} refused the request`, `Check that "${setting}" names a model that can call tools.`];
-  if (status === 0) return [`${host} could not be reached`, 'Check the network, the credentials and "base-url".'];
-  return [`the reply from ${host} broke off or was empty`, "Run again."];
+  if (status === 0)
+    return [`${host} could not be reached, or hung up`, 'Check the network, the credentials and "base-url".'];
+  if (contentType && !/stream|ndjson/.test(contentType))
+    return [`${host} did not answer with a model's stream but with ${contentType}`, 'Check "base-url" and the proxy.'];
+  return [`the reply from ${host} broke off, was empty or held an error`, "Run again."];
 }
 
 /** The cause, the provider's own words, and the next step. */

@@ -3,6 +3,7 @@ import type { Settings } from "../config/settings.ts";
 import { didYouMean } from "../support/suggest.ts";
 import type { ModelProfile } from "./budget.ts";
 import { keyFrom, missingKey, type Provider } from "./provider.ts";
+import { withCorrections } from "./request-body.ts";
 import { type AgentModel, createGateway, getModelsForProvider } from "./sdk.ts";
 
 type ProviderConfig = NonNullable<NonNullable<Parameters<typeof createGateway>[0]>["providerConfigs"]>[number];
@@ -11,6 +12,8 @@ export type Role = "main" | "judge" | "light";
 export interface Gateway {
   provider: Provider;
   profiles: Record<Role, ModelProfile>;
+  /** Replies say what was billed, which depends on where the request was routed. */
+  statesBill: boolean;
   model(profile: ModelProfile, maxTokens: number, send: typeof fetch): AgentModel;
 }
 
@@ -32,6 +35,8 @@ function configOf({ id, apiKey, baseUrl }: Provider): ProviderConfig {
   }
   if (id === "bedrock")
     return { ...config, options: { region: keyFrom(["AWS_REGION", "AWS_DEFAULT_REGION"]) ?? "us-east-1" } };
+  // Anthropic's own clients take the URL without its version, and the SDK takes it with.
+  if (id === "anthropic" && baseUrl) return { ...config, baseUrl: `${baseUrl.replace(/(\/v1)?\/*$/, "")}/v1` };
   if (!baseUrl || (id !== "azure" && id !== "openai-compatible")) return config;
 
   const url = new URL(baseUrl);
@@ -80,6 +85,8 @@ export async function openGateway(given: Provider, settings: Settings): Promise<
   http.setGlobalProxyFromEnv?.();
 
   function profile(id = provider.model): ModelProfile {
+    if (provider.id === "vertex" && provider.apiKey && id.includes("claude"))
+      throw new Error(`On Vertex, ${id} takes no API key. Remove the key, and set GOOGLE_CLOUD_PROJECT.`);
     const info = Object.hasOwn(catalog, id) ? catalog[id] : undefined;
     const { input, output, cacheRead, cacheWrite } = info?.pricing ?? {};
     const window =
@@ -98,8 +105,12 @@ export async function openGateway(given: Provider, settings: Settings): Promise<
   return {
     provider,
     profiles: { main: profile(), judge: profile(settings.judgeModel), light: profile(settings.lightModel) },
+    statesBill: provider.id === "openrouter" && !settings.price,
     model: ({ id, reasons }, maxTokens, send) =>
-      createGateway({ builtins: [config.providerId], providerConfigs: [{ ...config, fetch: send }] }).createAgentModel(
+      createGateway({
+        builtins: [config.providerId],
+        providerConfigs: [{ ...config, fetch: withCorrections(provider.id, send) }],
+      }).createAgentModel(
         { providerId: config.providerId, modelId: id },
         { maxTokens, ...(reasons && { reasoning: { effort: "medium" } }) },
       ),

@@ -3,13 +3,17 @@ import type { Tool } from "./tool.ts";
 
 const LAST_TURN = "This is your last turn, and there are no more look-ups. Finish now with what you have.";
 const MAX_PROSE_REPLIES = 3;
+const CUT_OFF = "Refused: your reply was cut off. Send what was missing, then call this again.";
 
 /** Keeps one pass to its tools and turns, and keeps it from ending on a reply that partly failed. */
 export class Guard {
   /** Why the model's last reply ended. */
   finishReason: string | undefined;
   proseReplies = 0;
+  /** The first error that a call of the last reply got. */
+  refusal: string | undefined;
   #allowed: Tool[];
+  #lastCall: string | undefined;
   #calls = new Map<string, PromiseWithResolvers<boolean>>();
   readonly #maxTurns: number;
   readonly #isDone: () => boolean;
@@ -22,6 +26,10 @@ export class Guard {
 
   get answersInProse(): boolean {
     return this.proseReplies >= MAX_PROSE_REPLIES;
+  }
+
+  get #wasCutOff(): boolean {
+    return this.finishReason !== "stop" && this.finishReason !== "tool-calls";
   }
 
   readonly hooks: AgentHooks = {
@@ -43,7 +51,10 @@ export class Guard {
       const others = calls.filter(({ toolName }) => !ending.includes(toolName));
       this.#calls = new Map(others.map(({ toolCallId }) => [toolCallId, Promise.withResolvers<boolean>()]));
       this.finishReason = finishReason;
-      this.proseReplies = calls.length === 0 ? this.proseReplies + 1 : 0;
+      this.refusal = undefined;
+      this.#lastCall = calls.at(-1)?.toolCallId;
+      // A failed request is not a reply in prose.
+      if (!this.#wasCutOff) this.proseReplies = calls.length === 0 ? this.proseReplies + 1 : 0;
       return undefined;
     },
     beforeTool: ({ toolCall: { toolName } }) =>
@@ -53,7 +64,9 @@ export class Guard {
     // Unlike afterTool, this also fires for a tool that does not exist.
     onEvent: (event) => {
       if (event.type !== "tool-finished") return;
-      const failed = event.message.content.some((part) => part.type === "tool-result" && part.isError);
+      const failed = event.message.content.find((part) => part.type === "tool-result" && part.isError);
+      if (failed && "output" in failed && this.#calls.has(event.toolCall.toolCallId))
+        this.refusal ??= (failed.output as { error?: string }).error;
       this.#calls.get(event.toolCall.toolCallId)?.resolve(!failed);
     },
   };
@@ -63,8 +76,11 @@ export class Guard {
     const succeeded = await Promise.all(this.#calls.values().map(({ promise }) => promise));
     if (succeeded.includes(false))
       throw new Error("Refused: another call in this reply failed. Mend or withdraw that one, then call this again.");
-    if (["max-tokens", "error", "content-filter", "unknown"].includes(this.finishReason ?? "")) {
-      throw new Error("Refused: your reply was cut off. Send what was missing, then call this again.");
-    }
+    if (this.#wasCutOff) throw new Error(CUT_OFF);
+  }
+
+  /** The SDK closes the brackets of arguments that were cut short, so such a call can lack fields or digits. */
+  requireWhole(toolCallId?: string): void {
+    if (this.#wasCutOff && toolCallId === this.#lastCall) throw new Error(CUT_OFF);
   }
 }

@@ -9,9 +9,11 @@ export function outputLimitMender(): typeof fetch {
 
   function mended(init?: RequestInit): RequestInit | undefined {
     if (typeof init?.body !== "string" || !(mends.rename || mends.lower)) return init;
-    const { max_tokens: limit, ...body } = JSON.parse(init.body);
+    const { max_tokens: named, max_completion_tokens: renamed, ...body } = JSON.parse(init.body);
+    const limit = named ?? renamed;
     if (limit === undefined) return init;
-    body[mends.rename ? "max_completion_tokens" : "max_tokens"] = mends.lower ? Math.min(limit, SMALL_LIMIT) : limit;
+    const name = mends.rename || renamed ? "max_completion_tokens" : "max_tokens";
+    body[name] = mends.lower ? Math.min(limit, SMALL_LIMIT) : limit;
     return { ...init, body: JSON.stringify(body) };
   }
 
@@ -20,7 +22,7 @@ export function outputLimitMender(): typeof fetch {
     const response = await fetch(url, mended(init));
     if (response.status !== 400) return response;
     const complaint = await response.clone().text();
-    if (!/max_(completion_)?tokens/.test(complaint)) return response;
+    if (!/max_(completion_)?tokens|in the completion/.test(complaint)) return response;
     const mend = /too (large|high)|at most|maximum|less than|exceed|range|<=/i.test(complaint) ? "lower" : "rename";
     if (tried[mend]) return response;
     mends[mend] = true;

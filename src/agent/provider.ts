@@ -102,10 +102,12 @@ export function resolveProvider(settings: Settings, env = process.env): Provider
   const id = named ?? inferProvider(settings, env);
   const known = KNOWN.get(id);
   const { baseUrl } = settings;
-  const apiKey = settings.apiKey ?? keyFrom(known?.variables ?? [], env);
+  // "openai" is often meant as a name for the format, and that variable is set for much else.
+  const variables = id === "openai-native" && baseUrl ? [] : (known?.variables ?? []);
+  const apiKey = settings.apiKey ?? keyFrom(variables, env);
   const model = settings.model ?? known?.model ?? (baseUrl && /\/openai\/deployments\/([^/?]+)/.exec(baseUrl)?.[1]);
 
-  if (known && !known.keyless && !apiKey) throw missingKey(known.variables);
+  if (known && !known.keyless && !apiKey) throw missingKey(variables);
   if (apiKey && /[^!-~]/.test(apiKey))
     throw new Error("The API key holds a space or another character that no key has. Copy it again.");
   if (!baseUrl && (id === "azure" || id === "openai-compatible"))

@@ -5,13 +5,13 @@ import type { Problem, Usage } from "../report/report.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import { messageOf } from "../support/errors.ts";
 import { Budget } from "./budget.ts";
-import { explainFailure } from "./failure.ts";
 import { type Gateway, openGateway, type Role } from "./gateway.ts";
 import { Guard } from "./guard.ts";
 import { MeteredModel } from "./metered-model.ts";
 import { outputLimitMender } from "./output-limit.ts";
 import type { Provider } from "./provider.ts";
 import { Agent, type AgentTool } from "./sdk.ts";
+import { explainStop } from "./stop.ts";
 import type { Tool } from "./tool.ts";
 
 export interface Pass {
@@ -50,14 +50,6 @@ export interface SessionOptions {
   signal: AbortSignal;
   onEntry?: (entry: JournalEntry, usage: Usage) => void;
 }
-
-const PASS_TITLES: Record<PassName, string> = {
-  finder: "The review",
-  audit: "The audit",
-  judge: "The judge",
-  ask: "The answer",
-  fix: "The fix",
-};
 
 /** Without the noise that zod adds, which would be paid for in every request. */
 function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {
@@ -102,7 +94,9 @@ export class Session {
     const origin = { pass: pass.pass, conversation: ++this.#conversations };
     const ending = pass.tools.find((tool) => tool.ends);
     const owed =
-      pass.owed ?? (ending && (() => `Use the tools, not prose: nobody reads your text. End with ${ending.name}.`));
+      pass.owed ??
+      (ending &&
+        (() => `Nothing that you wrote as text was recorded. Send it with the tools, then call ${ending.name}.`));
     const isDone = (): boolean => pass.owed !== undefined && pass.owed() === undefined;
     const guard = new Guard(pass.tools, settings.maxTurns, isDone);
     const model = new MeteredModel({
@@ -125,7 +119,7 @@ export class Session {
     const agent = new Agent({
       model,
       systemPrompt: await secrets.clean(pass.system),
-      tools: pass.tools.map((tool) => this.#adapt(tool, guard)),
+      tools: pass.tools.map((tool) => this.#adapt(tool, guard, pass)),
       maxIterations: settings.maxTurns,
       toolExecution: "parallel",
       completionPolicy: { completionGuard: owed },
@@ -149,51 +143,25 @@ export class Session {
     signal.addEventListener("abort", abort);
     const result = await agent.run(secrets.mask(pass.task));
     signal.removeEventListener("abort", abort);
-    const overflowed = agent.snapshot().lastErrorClass === "context_window_exceeded" || model.status === 413;
+    const overflowed = agent.snapshot().lastErrorClass === "context_window_exceeded" || model.answer?.status === 413;
 
-    const explain = (): Problem => {
-      const fault = (cause: string): Problem => ({
-        kind: "fault",
-        message: `${PASS_TITLES[pass.pass]} did not finish: ${cause}`,
-      });
-      if (signal.aborted) return { kind: "fault", message: messageOf(signal.reason) };
-      if (model.hitCap)
-        return {
-          kind: "cost",
-          message: `The cost cap of ${budget.description} ended the run. Run again to go on, or raise "max-cost".`,
-        };
-      if (overflowed)
-        return fault(`the request does not fit the context window of ${profile.id}. Use a model with a larger one.`);
-      if (guard.finishReason === "max-tokens")
-        return fault(`the replies of ${profile.id} were cut off by the output limit. Run again, or use another model.`);
-      if (guard.answersInProse) return fault(`${profile.id} answered in prose. Use a model that can call tools.`);
-      const message = messageOf(result.error ?? result.status);
-      if (message.includes("maxIterations"))
-        return fault(`${profile.id} used all ${settings.maxTurns} turns. Raise "max-turns", or use a stronger model.`);
-      const setting = profile.id === gateway.profiles.main.id ? "model" : `${role}-model`;
-      return fault(
-        explainFailure({
-          provider: gateway.provider,
-          model: profile.id,
-          setting,
-          status: model.status,
-          message: secrets.mask(message),
-        }),
-      );
-    };
-    const failure = result.status === "completed" || isDone() ? undefined : explain();
+    const stop = { pass: pass.pass, role, model, guard, message: messageOf(result.error ?? result.status), overflowed };
+    const isFinished = result.status === "completed" || isDone();
+    const failure = isFinished ? undefined : explainStop(stop, { ...this.#options, gateway, budget });
     this.#record({ ...origin, type: "end", failure: failure?.message });
     return { text: await secrets.clean(result.outputText), failure, overflowed: failure && overflowed };
   }
 
-  #adapt(tool: Tool, guard: Guard): AgentTool {
+  #adapt(tool: Tool, guard: Guard, pass: Pass): AgentTool {
     const { secrets } = this.#options;
     return {
       name: tool.name,
       description: tool.description,
       inputSchema: jsonSchemaOf(tool.schema),
       lifecycle: { completesRun: tool.ends },
-      async execute(given) {
+      async execute(given, { toolCallId }) {
+        // What is owed is asked for again. Anything else, such as a finding, is better kept as it came.
+        if (pass.owed) guard.requireWhole(toolCallId);
         // Many models send null for an optional field that they mean to leave out.
         const text = JSON.stringify(given ?? {}, (_key, value) => value ?? undefined);
         await secrets.scan(text, "");
