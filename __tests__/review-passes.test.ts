@@ -87,7 +87,7 @@ test("a pass cannot use another pass's tools or leave the trees", async () => {
 });
 
 test("the cap cuts warnings but never blockers, and twins are merged", async () => {
-  const lines = [10, 20, 30, 40, 50];
+  const lines = [20, 10, 30, 40, 50];
   const findings = lines.map((line) =>
     record({ path: "a.js", line, quote: `bad${line}();`, severity: line > 20 ? "blocker" : "warning" }),
   );
@@ -98,7 +98,7 @@ test("the cap cuts warnings but never blockers, and twins are merged", async () 
   });
   expect(candidatesIn(model.requests[1])).toHaveLength(5);
   expect(report.findings.map(({ line }) => line)).toEqual([30, 40, 50]);
-  expect(report.overflow.map(({ line }) => line)).toEqual([10, 20]);
+  expect(report.overflow.map(({ line }) => line)).toEqual([20, 10]);
 });
 
 test("secrets are masked toward the model and in what it writes, and no suggestion holds a mask", async () => {

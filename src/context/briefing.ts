@@ -5,7 +5,7 @@ import { callers } from "./callers.ts";
 import { best, weightOf } from "./closeness.ts";
 import type { Codebase } from "./codebase.ts";
 import { definitions } from "./definitions.ts";
-import { type Focus, focusOn, type Snippet } from "./focus.ts";
+import { focusOn, type Snippet } from "./focus.ts";
 import { Listing } from "./listing.ts";
 import { printable } from "./numbering.ts";
 import { sharedState } from "./shared-state.ts";
@@ -22,12 +22,6 @@ const DELETED_LINES_SHOWN = 150;
 const MAX_FOCUSED_FILES = 30;
 /** Below this worth for its size, code is more likely to distract than to help, even if there is room. */
 const MIN_VALUE = 0.004;
-
-const KINDS: Record<string, (codebase: Codebase, foci: Focus[]) => Promise<Snippet[]>> = {
-  widen: async (_codebase, foci) => foci.flatMap(widen),
-  definitions,
-  callers: async (codebase, foci) => [...(await callers(codebase, foci)), ...foci.flatMap(sharedState)],
-};
 
 function fileHeading({ file, label }: BriefedFile, isAudit: boolean): string {
   const status = { added: "new file", deleted: "deleted", renamed: `renamed from ${file.oldPath}`, modified: "" };
@@ -88,8 +82,8 @@ export async function brief(codebase: Codebase, files: BriefedFile[], budgetToke
   // Tests give way to source only where there is source.
   const heaviest = Math.max(...foci.map(({ weight }) => weight));
   for (const focus of foci) focus.weight /= heaviest;
-  const kinds = Object.entries(KINDS).filter(([kind]) => !process.env.REVIEW_ABLATE?.includes(kind));
-  const snippets = await Promise.all(kinds.map(([, find]) => find(codebase, foci)));
+  const [used, users] = await Promise.all([definitions(codebase, foci), callers(codebase, foci)]);
+  const snippets = [foci.flatMap(widen), used, users, foci.flatMap(sharedState)];
   await spend(codebase, listings, snippets.flat(), budgetTokens * 4);
 
   const outlines = new Map(foci.map(({ path, outline }) => [path, outline]));

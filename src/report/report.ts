@@ -21,6 +21,8 @@ export const findingSchema = z.object({
   /** The code at those lines, masked. */
   quote: z.string(),
   evidence: z.array(z.object({ path: z.string(), startLine: z.number(), endLine: z.number() })).optional(),
+  /** Its place in the finder's own order, worst first. It breaks ties under `max-comments`. */
+  rank: z.number().optional(),
   /** The model-free check that found it. Absent if the model did. */
   check: z.string().optional(),
   /** An earlier run already reported it. */

@@ -46,6 +46,7 @@ export async function find(job: Job, partition: Partition, limit: number): Promi
   const { units } = partition;
   const { change, request } = job;
   const recorded: Suspicion[] = [];
+  let claims = 0;
   let summary: string | undefined;
 
   const record = defineTool({
@@ -55,7 +56,7 @@ export async function find(job: Job, partition: Partition, limit: number): Promi
     async run(claim) {
       if (severityRank(claim.severity) > severityRank(request.settings.minSeverity))
         return "Left out: too minor for this repository.";
-      const finding = await ground(change, claim);
+      const finding = { rank: claims++, ...(await ground(change, claim)) };
       recorded.push({ ...finding, confirm: claim.confirm });
       request.onProgress?.({ type: "finding", finding, judged: false });
       return "Recorded.";

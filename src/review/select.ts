@@ -72,6 +72,7 @@ function byImportance(a: Finding, b: Finding): number {
     severityRank(a.severity) - severityRank(b.severity) ||
     Number(a.unverified ?? false) - Number(b.unverified ?? false) ||
     Number(a.repeated ?? false) - Number(b.repeated ?? false) ||
+    (a.rank ?? 0) - (b.rank ?? 0) ||
     kind(a) - kind(b) ||
     byPlace(a, b)
   );
