@@ -25,6 +25,7 @@ test("a read-only token is named, is red, and is not retried", async () => {
   expect(step).toMatchObject({ code: 2, writes: [CREATE], report: { verdict: "incomplete" } });
   expectBothIn(step.summary);
   expect(step.log).toMatch(/^::error.*HTTP 403.*pull-requests: write/m);
+  expect(step.log).toMatch(/^::(error|warning) title=Wrong result from \w+,file=a.js,line=\d+::/m);
 
   hub.fault("pulls/get", FAULTS.status(404, "Not Found"));
   const missing = await run(pull.event());

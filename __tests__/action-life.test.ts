@@ -29,7 +29,7 @@ test("a pull request's whole life", async () => {
   for (const text of ["2 blockers", one.html_url, two.html_url, pull.head.slice(0, 7)])
     expect(summary()).toContain(text);
   expect(step.summary).toContain("blockerOne is off");
-  expect(step.log).toMatch(/^::error title=Wrong result from blockerOne,file=a.js,line=10::/m);
+  expect(step.log).not.toContain("file=a.js");
   expect(gate()).toBe("failure");
 
   // A re-run costs nothing and changes nothing.

@@ -20,7 +20,7 @@ export function logProgress(progress: Progress): void {
 }
 
 /** The runner shows ten annotations of a level, so what went wrong comes before the findings. */
-export function logReport(report: Report, warnings: string[], name: string): void {
+export function logReport(report: Report, warnings: string[], name: string, wasPosted: boolean): void {
   const titled = { title: name };
   const exitCode = exitCodeOf(report);
   for (const { kind, message } of report.problems) {
@@ -39,7 +39,8 @@ export function logReport(report: Report, warnings: string[], name: string): voi
     const { path, line, endLine, side, severity } = finding;
     const title = oneLine(plainText(finding.title));
     core.info(plainText(`${severity}: ${oneLine(path)}:${line} ${title}`));
-    if (!isOnHead || finding.unverified || !report.findings.includes(finding)) continue;
+    // Beside its own comment, an annotation would say the same thing twice.
+    if (wasPosted || !isOnHead || finding.unverified || !report.findings.includes(finding)) continue;
     // An annotation counts lines in the head, which has none for removed code.
     const place = side === "RIGHT" ? { startLine: line, endLine } : {};
     ANNOTATE[severity](plainText(`${finding.message}\n\n${finding.fix}`), { title, file: plainText(path), ...place });

@@ -39,7 +39,8 @@ export async function runAction(): Promise<number> {
     const destination = destinationOf(given);
     const masked = secrets.maskAll(withWarnings({ warnings, secrets }, outcome.report));
     const report = await writeOutputs({ ...outcome, report: masked }, destination, secrets);
-    logReport(report, secrets.maskAll([...warnings]), destination.name);
+    const wasPosted = "reviewUrl" in outcome && !!outcome.reviewUrl && report.verdict !== "incomplete";
+    logReport(report, secrets.maskAll([...warnings]), destination.name, wasPosted);
     return exitCodeOf(report);
   } finally {
     lifetime.release();
