@@ -53,6 +53,24 @@ test("a push reviews only its file, points at what is new, and leaves an unrelat
   expect(report.verdict).toBe("has_blockers");
 });
 
+test.each([
+  ["an added block", { 20: "guard();", 200: "work();", 380: "extra();" }, ["extra();"]],
+  ["an edited block", { 20: "guard();", 200: "other();" }, ["other();"]],
+  ["a copy of a known block", { 20: "guard();", 200: "work();", 380: "guard();" }, ["guard();"]],
+  ["a block taken back and another added", { 200: "work();", 380: "extra();" }, ["work();", "extra();"]],
+  ["two blocks swapped", { 20: "work();", 200: "guard();" }, ["work();", "guard();"]],
+])("after %s, the model is shown all that is new and no more", async (_name, edits, shown) => {
+  const repo = createChange(
+    { "a.js": numberedFile(400) },
+    { "a.js": numberedFile(400, { 20: "guard();", 200: "work();" }) },
+  );
+  const review = reviewer(repo, await startModel());
+  await review();
+  repo.commit({ "a.js": numberedFile(400, edits) });
+  const { requests } = await review();
+  expect([...requests[0].task.matchAll(/^\+\d+\|(.*)/gm)].map(([, line]) => line)).toEqual(shown);
+});
+
 test("the same line moved between like neighbours is a new change", async () => {
   const file = (at) => Array.from({ length: 30 }, (_, i) => (i === at ? "step();\nunlock();\n" : "step();\n")).join("");
   const repo = createChange({ "a.js": file(-1) }, { "a.js": file(10) });

@@ -68,3 +68,19 @@ export function withinOneHunk(hunks: Hunk[], side: "LEFT" | "RIGHT", line: numbe
     return line >= start && endLine < start + count;
   });
 }
+
+/** Hunks that hold these lines, which come in order. A new hunk starts wherever lines were left out. */
+export function hunksOf(lines: DiffLine[]): Hunk[] {
+  const hunks: Hunk[] = [];
+  for (const { mark, text, oldLine, newLine } of lines) {
+    let hunk = hunks.at(-1);
+    if (!hunk || hunk.oldStart + hunk.oldCount !== oldLine || hunk.newStart + hunk.newCount !== newLine) {
+      hunk = { oldStart: oldLine, oldCount: 0, newStart: newLine, newCount: 0, heading: "", lines: [] };
+      hunks.push(hunk);
+    }
+    hunk.lines.push(mark + text);
+    if (mark !== "+") hunk.oldCount++;
+    if (mark !== "-") hunk.newCount++;
+  }
+  return hunks;
+}

@@ -17,7 +17,7 @@ export async function parseYamlMapping(text: string, origin: string): Promise<Re
   if (text.includes("\0")) throw new Error(`${origin} is not UTF-8 text. Save it as UTF-8.`);
   let value: unknown;
   try {
-    value = parse(text, { logLevel: "error" }) ?? {};
+    value = parse(text.replace(/\r\n?/g, "\n"), { logLevel: "error" }) ?? {};
   } catch (error) {
     const hint = /alias/i.test(messageOf(error)) ? ' Put quotes around a glob that starts with *, as in "*.md".' : "";
     throw new Error(`${origin} is not valid YAML: ${messageOf(error).split("\n")[0]?.replace(/:$/, "")}.${hint}`);

@@ -1,6 +1,5 @@
 import type { ChangedFile } from "../change/change.ts";
 import type { Candidate } from "../report/report.ts";
-import { newSince } from "./fingerprint.ts";
 import type { Recall } from "./recall.ts";
 
 const MOST_LEADS = 12;
@@ -25,10 +24,10 @@ function filesNear(finding: Candidate, due: ChangedFile[]): ChangedFile[] {
 }
 
 /** The lines pushed since a finding was judged that may have fixed it. */
-export function leadsFor(finding: Candidate, { due, before }: Recall): NonNullable<Candidate["evidence"]> {
+export function leadsFor(finding: Candidate, { due, news }: Recall): NonNullable<Candidate["evidence"]> {
   const leads = filesNear(finding, due).flatMap((file) => {
     const spans =
-      newSince(before.get(file.path), file) ??
+      news.get(file.path) ??
       file.hunks.map(({ newStart, newCount }) => ({ line: newStart, endLine: newStart + newCount }));
     return spans.map(({ line, endLine }) => ({
       path: file.path,

@@ -5,6 +5,7 @@ import { type Judged, judge } from "./judge.ts";
 import type { Remembered } from "./memory.ts";
 import { type PartitionOutcome, reviewPartitions } from "./partitions.ts";
 import { partitionLimit, plan } from "./plan.ts";
+import { unread } from "./recall.ts";
 import { needsJudge } from "./track.ts";
 import { pathsOf } from "./units.ts";
 
@@ -25,7 +26,7 @@ export async function runPasses(
   const { due, fingerprints, finishedParts } = job.recalled;
   const limit = partitionLimit(session);
 
-  const planned = plan(due, limit, settings);
+  const planned = plan(unread(job.recalled), limit, settings);
   const isFinished = ({ part }: { part?: string }): boolean => part !== undefined && finishedParts.has(part);
   const partitions = planned
     .map((one) => ({ ...one, units: one.units.filter((unit) => !isFinished(unit)) }))

@@ -16,8 +16,10 @@ export const PARTITION_TOKENS = 40_000;
 const LEAST_PARTITION_TOKENS = 1000;
 const PROMPT_TOKENS = 2000;
 
-export function contextTokens(units: Unit[], limit: number): number {
-  return Math.round(Math.min(4000 + tokensOf(units) / 8, limit / 2));
+/** What the briefing may add to the diff. A few lines pushed to code that was reviewed before need less. */
+export function contextTokens(units: Unit[], limit: number, isFollowUp = false): number {
+  const tokens = tokensOf(units);
+  return Math.round(Math.min(4000 + tokens / 8, limit / 2, isFollowUp ? 1200 + 6 * tokens : Infinity));
 }
 
 export function roleOf({ risk }: Partition): "main" | "light" {

@@ -8,7 +8,7 @@ import { fileOutcomes, IN_ANOTHER_SHARD } from "./coverage.ts";
 import { finderTask } from "./finder-task.ts";
 import { emptyMemory } from "./memory.ts";
 import { expectedCost, expectedTokens, PARTITION_TOKENS, partitionLimit, plan, roleOf } from "./plan.ts";
-import { recall } from "./recall.ts";
+import { recall, unread } from "./recall.ts";
 import type { ReviewRequest } from "./request.ts";
 import type { Risk } from "./risk.ts";
 import { openSession } from "./session.ts";
@@ -40,7 +40,7 @@ export async function previewPlan(given: ReviewRequest): Promise<Preview> {
   const recalled = recall(change, memory, reviewer?.key ?? memory.key, settings.fullReview);
   const profiles = session?.gateway.profiles;
   const limit = session ? partitionLimit(session) : PARTITION_TOKENS;
-  const planned = settings.hygieneOnly ? [] : plan(recalled.due, limit, settings);
+  const planned = settings.hygieneOnly ? [] : plan(unread(recalled), limit, settings);
   const material = {
     request,
     change,

@@ -1,6 +1,10 @@
 import type { Change, ChangedFile } from "../change/change.ts";
-import { fingerprintOf, folderHash, sameFile } from "./fingerprint.ts";
+import { diffLines, hunksOf } from "../change/hunks.ts";
+import { fingerprintOf, folderHash, newSince, sameFile } from "./fingerprint.ts";
 import type { Memory } from "./memory.ts";
+import type { Span } from "./quote.ts";
+
+const CONTEXT_LINES = 3;
 
 /** What the memory says about the files of this change. */
 export interface Recall {
@@ -12,6 +16,8 @@ export interface Recall {
   before: Map<string, string>;
   /** Files that need a model. */
   due: ChangedFile[];
+  /** Of those that were reviewed before, the lines that are new, where that can be told. */
+  news: Map<string, Span[] | undefined>;
   finishedParts: Set<string>;
 }
 
@@ -36,5 +42,19 @@ export function recall({ files, scope }: Change, memory: Memory, key: string, fu
   const isAfresh = fullReview || key !== memory.key;
   const before = isAfresh ? new Map<string, string>() : unfold(new Map(memory.files), fingerprints);
   const due = reviewable.filter(({ path }) => !sameFile(before.get(path) ?? "", fingerprints.get(path) ?? ""));
-  return { key, isAfresh, fingerprints, before, due, finishedParts: new Set(isAfresh ? [] : memory.parts) };
+  const news = new Map(due.map((file) => [file.path, newSince(before.get(file.path), file)]));
+  return { key, isAfresh, fingerprints, before, due, news, finishedParts: new Set(isAfresh ? [] : memory.parts) };
+}
+
+/** The files that are due, each with only the part of its diff that is new. The briefing widens that again. */
+export function unread({ due, news }: Recall): ChangedFile[] {
+  return due.map((file) => {
+    const spans = news.get(file.path);
+    if (!spans) return file;
+    const lines = diffLines(file.hunks).filter(({ mark, newLine }) => {
+      const reach = mark === " " ? CONTEXT_LINES : 0;
+      return spans.some(({ line, endLine }) => newLine >= line - reach && newLine <= endLine + reach);
+    });
+    return { ...file, hunks: hunksOf([...lines]) };
+  });
 }

@@ -1,5 +1,5 @@
 import type { ChangedFile } from "../change/change.ts";
-import { diffLines, type Hunk } from "../change/hunks.ts";
+import { type DiffLine, diffLines, type Hunk, hunksOf } from "../change/hunks.ts";
 import { digest } from "../support/text.ts";
 import { type Risk, riskOf } from "./risk.ts";
 
@@ -77,28 +77,25 @@ function foldRepeats(units: Unit[]): Unit[] {
 /** Splits a unit into parts of about `limit` tokens, at a hunk's or a top-level block's start where one is near. */
 export function splitUnit(unit: Unit, limit: number): Unit[] {
   if (unit.tokens <= limit || unit.file.status === "deleted" || unit.alike.length > 0) return [unit];
-  const parts: Hunk[][] = [[]];
+  const parts: DiffLine[][] = [[]];
   let tokens = HEADING_TOKENS;
   for (const hunk of unit.hunks) {
-    let piece: Hunk | undefined;
-    for (const { mark, text, oldLine, newLine } of diffLines([hunk])) {
-      const isBoundary = !piece || (/^\w/.test(text) && piece.lines.at(-1)?.length === 1);
-      if (tokens > HEADING_TOKENS && tokens + tokensOfLine(text) > limit * (isBoundary ? 0.85 : 0.98)) {
+    let previous: DiffLine | undefined;
+    for (const line of diffLines([hunk])) {
+      const isBoundary = !previous || (previous.text === "" && /^\w/.test(line.text));
+      const size = tokensOfLine(line.mark + line.text);
+      if (tokens > HEADING_TOKENS && tokens + size > limit * (isBoundary ? 0.85 : 0.98)) {
         parts.push([]);
-        [tokens, piece] = [HEADING_TOKENS, undefined];
+        tokens = HEADING_TOKENS;
       }
-      if (!piece) {
-        piece = { oldStart: oldLine, oldCount: 0, newStart: newLine, newCount: 0, heading: hunk.heading, lines: [] };
-        parts.at(-1)?.push(piece);
-      }
-      piece.lines.push(mark + text);
-      if (mark !== "+") piece.oldCount++;
-      if (mark !== "-") piece.newCount++;
-      tokens += tokensOfLine(mark + text);
+      parts.at(-1)?.push(line);
+      [tokens, previous] = [tokens + size, line];
     }
   }
   if (parts.length === 1) return [unit];
-  return parts.map((hunks) => unitOf(unit.file, hunks, unit.risk, digest(JSON.stringify([unit.file.path, hunks]))));
+  return parts
+    .map(hunksOf)
+    .map((hunks) => unitOf(unit.file, hunks, unit.risk, digest(JSON.stringify([unit.file.path, hunks]))));
 }
 
 export function unitsOf(files: ChangedFile[], limit: number): Unit[] {
