@@ -44,6 +44,13 @@ function causeOf(call: FailedCall): [cause: string, nextStep: string] {
   return [`the reply from ${host} broke off, was empty or held an error`, "Run again."];
 }
 
+/** Refusals of a request's size that the SDK does not know as such: a gateway's, Gemini's, Ollama's and llama.cpp's. */
+export function isTooLong(status?: number, message = ""): boolean {
+  return (
+    status === 413 || (status === 400 && /input token count|input is too long|context (size|length)/i.test(message))
+  );
+}
+
 /** The cause, the provider's own words, and the next step. */
 export function explainFailure(call: FailedCall): string {
   const [cause, nextStep] = causeOf(call);

@@ -3,6 +3,8 @@ import type { Tool } from "./tool.ts";
 
 const LAST_TURN = "This is your last turn, and there are no more look-ups. Finish now with what you have.";
 const MAX_PROSE_REPLIES = 3;
+// The SDK has retried each of these already, and would go on for every turn if they hold a call.
+const MAX_BROKEN_REPLIES = 2;
 const CUT_OFF = "Refused: your reply was cut off. Send what was missing, then call this again.";
 
 /** Keeps one pass to its tools and turns, and keeps it from ending on a reply that partly failed. */
@@ -14,6 +16,7 @@ export class Guard {
   refusal: string | undefined;
   #allowed: Tool[];
   #lastCall: string | undefined;
+  #brokenReplies = 0;
   #calls = new Map<string, PromiseWithResolvers<boolean>>();
   readonly #maxTurns: number;
   readonly #isDone: () => boolean;
@@ -34,7 +37,7 @@ export class Guard {
 
   readonly hooks: AgentHooks = {
     beforeModel: ({ request, snapshot }) => {
-      if (this.#isDone() || this.answersInProse) return { stop: true };
+      if (this.#isDone() || this.answersInProse || this.#brokenReplies >= MAX_BROKEN_REPLIES) return { stop: true };
       if (snapshot.iteration < this.#maxTurns) return undefined;
       this.#allowed = this.#allowed.filter((tool) => !tool.reads);
       const notice = {
@@ -53,6 +56,7 @@ export class Guard {
       this.finishReason = finishReason;
       this.refusal = undefined;
       this.#lastCall = calls.at(-1)?.toolCallId;
+      if (calls.length > 0) this.#brokenReplies = finishReason === "error" ? this.#brokenReplies + 1 : 0;
       // A failed request is not a reply in prose.
       if (!this.#wasCutOff) this.proseReplies = calls.length === 0 ? this.proseReplies + 1 : 0;
       return undefined;

@@ -5,6 +5,7 @@ import type { Problem, Usage } from "../report/report.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import { messageOf } from "../support/errors.ts";
 import { Budget } from "./budget.ts";
+import { isTooLong } from "./failure.ts";
 import { type Gateway, openGateway, type Role } from "./gateway.ts";
 import { Guard } from "./guard.ts";
 import { MeteredModel } from "./metered-model.ts";
@@ -143,7 +144,8 @@ export class Session {
     signal.addEventListener("abort", abort);
     const result = await agent.run(secrets.mask(pass.task));
     signal.removeEventListener("abort", abort);
-    const overflowed = agent.snapshot().lastErrorClass === "context_window_exceeded" || model.answer?.status === 413;
+    const overflowed =
+      agent.snapshot().lastErrorClass === "context_window_exceeded" || isTooLong(model.answer?.status, model.lastError);
 
     const stop = { pass: pass.pass, role, model, guard, message: messageOf(result.error ?? result.status), overflowed };
     const isFinished = result.status === "completed" || isDone();
