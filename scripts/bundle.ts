@@ -23,6 +23,13 @@ async function minified(source: string): Promise<string> {
   ).code;
 }
 
+// ncc's import() loses the named exports of a built-in that is a function, such as "module", which tree-sitter loads.
+function withFunctionModules(runtime: string): string {
+  const check = "typeof current == 'object'";
+  if (!runtime.includes(check)) throw new Error("ncc's runtime has changed. See whether this mend is still needed.");
+  return runtime.replace(check, "Object(current) === current");
+}
+
 rmSync(compiled, { recursive: true, force: true });
 execFileSync(process.execPath, [join(root, "node_modules", "typescript", "bin", "tsc")], {
   cwd: root,
@@ -39,7 +46,10 @@ const { code, assets } = await ncc(join(compiled, "index.js"), {
 });
 
 rmSync(out, { recursive: true, force: true });
-for (const [name, { source }] of Object.entries<{ source: Buffer }>({ ...assets, "index.js": { source: code } })) {
+for (const [name, { source }] of Object.entries<{ source: Buffer }>({
+  ...assets,
+  "index.js": { source: withFunctionModules(code) },
+})) {
   // Tree-sitter's runtime ships compressed, with the grammars.
   if (name.endsWith(".wasm")) continue;
   write(name, name.endsWith(".js") ? await minified(source.toString()) : source);
