@@ -132,10 +132,10 @@ test("when the cap binds, the riskiest files are read, the rest are listed, and 
   });
   const read = [];
   async function run(...args) {
-    const { code, report } = await reviewJson(
-      ["--price", "5,10", "--max-cost", "0.3", "--since-last-review", ...args],
-      { cwd: dir, env: model.env },
-    );
+    const { code, report } = await reviewJson(["--price", "5,10", "--max-cost", "0.3", ...args], {
+      cwd: dir,
+      env: model.env,
+    });
     const requests = model.take();
     const bill =
       requests.reduce((sum, { usage }) => sum + usage.prompt_tokens * 5 + usage.completion_tokens * 10, 0) / 1e6;
