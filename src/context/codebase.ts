@@ -1,8 +1,8 @@
 import type { Change } from "../change/change.ts";
 import { literalPaths } from "../change/git.ts";
+import { cleanPath } from "../support/paths.ts";
 import { plural, splitLines, truncate } from "../support/text.ts";
 import { remember } from "./cache.ts";
-import { cleanPath } from "./hits.ts";
 import { NameIndex } from "./name-index.ts";
 import { printable } from "./numbering.ts";
 import type { Outline } from "./outline.ts";

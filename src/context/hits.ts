@@ -1,4 +1,5 @@
 import { globMatcher } from "../support/globs.ts";
+import { cleanPath } from "../support/paths.ts";
 import { best, closenessTo, weightOf } from "./closeness.ts";
 import type { Codebase } from "./codebase.ts";
 import { Listing } from "./listing.ts";
@@ -26,8 +27,6 @@ interface Found {
   /** Whether more files matched than were read. */
   isPartial: boolean;
 }
-
-export const cleanPath = (path: string): string => path.trim().replace(/^(\.?\/)+|^\.$|\/+$/g, "");
 
 export function within(place: string): (path: string) => boolean {
   const prefix = cleanPath(place);

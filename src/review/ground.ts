@@ -1,7 +1,7 @@
-import { posix } from "node:path";
 import type { Change } from "../change/change.ts";
 import { withinOneHunk } from "../change/hunks.ts";
 import type { Candidate, Side } from "../report/report.ts";
+import { cleanPath } from "../support/paths.ts";
 import { truncate } from "../support/text.ts";
 import { distance, findQuote, type QuoteMatch, type Span } from "./quote.ts";
 import { exactSuggestion } from "./suggestion.ts";
@@ -20,10 +20,6 @@ export interface Claim
 const NEAR_LINES = 20;
 const MOST_EVIDENCE = 6;
 const MOST_EVIDENCE_LINES = 100;
-
-export function cleanPath(path: string): string {
-  return posix.normalize(path).replace(/^\/+|^\.\/?$/, "");
-}
 
 async function resolvePath({ files, sources }: Change, given: string): Promise<string> {
   const path = cleanPath(given);

@@ -3,8 +3,8 @@ import { defineTool, type Tool } from "../agent/tool.ts";
 import type { Change } from "../change/change.ts";
 import { Codebase } from "../context/codebase.ts";
 import { numberLines } from "../context/numbering.ts";
+import { cleanPath } from "../support/paths.ts";
 import { truncate } from "../support/text.ts";
-import { cleanPath } from "./ground.ts";
 
 const MOST_LINES = 400;
 const MOST_CHARACTERS = 24_000;
@@ -41,7 +41,7 @@ async function readFile({ sources }: Change, input: z.output<typeof readInput>):
 
 /** All that an agent can learn of the repository. They read git objects, and nothing else. */
 export function readTools(change: Change, codebase = new Codebase(change)): Tool[] {
-  const path = z.string().transform(cleanPath).pipe(z.string());
+  const path = z.string().trim();
   return [
     defineTool({
       name: "read_symbol",

@@ -1,23 +1,17 @@
 import type { Change, ChangedFile } from "../change/change.ts";
-import type { Candidate, Finding, Side } from "../report/report.ts";
+import type { CitedRange } from "../context/excerpt.ts";
+import type { Candidate, Finding } from "../report/report.ts";
 import { collapseSpace, digest } from "../support/text.ts";
 import { quoteOf } from "./ground.ts";
 import { leadsFor } from "./leads.ts";
 import type { Memory, Remembered } from "./memory.ts";
 import type { Recall } from "./recall.ts";
 
-export interface Range {
-  path: string;
-  side: Side;
-  startLine: number;
-  endLine: number;
-}
-
 const MOST_FILES_SEARCHED = 100;
 const DISTINCTIVE_LENGTH = 20;
 
 /** The finding's own lines, then its evidence. */
-export function rangesOf({ path, side, line, endLine = line, evidence = [] }: Candidate): Range[] {
+export function rangesOf({ path, side, line, endLine = line, evidence = [] }: Candidate): CitedRange[] {
   return [{ path, side, startLine: line, endLine }, ...evidence.map((range) => ({ ...range, side: "RIGHT" as const }))];
 }
 
@@ -34,7 +28,7 @@ export async function remember({ sources }: Pick<Change, "sources">, finding: Fi
 }
 
 /** Where the same code stands now, nearest to where it stood. */
-async function follow({ sources }: Change, range: Range, hash?: string): Promise<Range | undefined> {
+async function follow({ sources }: Change, range: CitedRange, hash?: string): Promise<CitedRange | undefined> {
   const lines = (await sources.lines(range.path, range.side)) ?? [];
   const count = range.endLine - range.startLine + 1;
   for (let offset = 0; offset <= Math.max(lines.length, range.startLine); offset++) {
@@ -49,9 +43,9 @@ async function follow({ sources }: Change, range: Range, hash?: string): Promise
 async function followAcrossFiles(
   change: Change,
   finding: Remembered,
-  range: Range,
+  range: CitedRange,
   due: ChangedFile[],
-): Promise<Range | undefined> {
+): Promise<CitedRange | undefined> {
   if (finding.quote.trim().length < DISTINCTIVE_LENGTH) return undefined;
   for (const { path } of due.slice(0, MOST_FILES_SEARCHED)) {
     const moved = await follow(change, { ...range, path }, finding.digests[0]);
