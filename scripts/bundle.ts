@@ -18,9 +18,10 @@ function write(name: string, content: string | Buffer, mode = 0o644): void {
 
 // ncc minifies only the entry, not its chunks. ASCII halves the memory that V8 needs for the source.
 async function minified(source: string): Promise<string> {
-  return (
-    await minify(source, { module: true, compress: false, mangle: true, format: { asciiOnly: true, comments: false } })
-  ).code;
+  // V8 compiles a module up front, and so into Node's compile cache, only if it stands in parentheses. A call keeps them.
+  const marked = source.replace(/^(\/\*\*\*\/ \d+:\n\/\*\*\*\/ )\(/gm, "$1__eager__(");
+  const format = { asciiOnly: true, comments: false } as const;
+  return (await minify(marked, { module: true, compress: false, mangle: true, format })).code.replaceAll("__eager__", "");
 }
 
 // ncc's import() loses the named exports of a built-in that is a function, such as "module", which tree-sitter loads.
