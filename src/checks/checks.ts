@@ -3,6 +3,7 @@ import type { Candidate } from "../report/report.ts";
 import { conflictMarkers } from "./conflict-markers.ts";
 import { cosmeticNotes } from "./cosmetics.ts";
 import { deletedTests } from "./deleted-tests.ts";
+import type { Gathered, ToolSettings } from "./evidence.ts";
 import { largeFile } from "./large-files.ts";
 import { leakedSecrets } from "./leaked-secrets.ts";
 import { leftoverStatements } from "./statements.ts";
@@ -25,4 +26,14 @@ export async function runChecks(change: Change): Promise<{ findings: Candidate[]
     findings: [...findings, ...(await deletedTests(change, source))],
     notes: await cosmeticNotes(change, source),
   };
+}
+
+/** The results of tests and linters, or undefined if none were asked for. */
+export async function runTools(
+  change: Change,
+  settings: ToolSettings,
+  signal: AbortSignal,
+): Promise<Gathered | undefined> {
+  if (settings.testCommand === undefined && settings.reports.length === 0) return undefined;
+  return (await import("./evidence.ts")).gatherEvidence(change, settings, signal);
 }

@@ -17,7 +17,7 @@ import type { ToolResult } from "./tool-result.ts";
 export type { Evidence };
 /** Partial if the tests or a report gave no result. */
 export type Gathered = Evidence & { isPartial: boolean };
-type ToolSettings = Pick<Settings, "testCommand" | "reports" | "timeout">;
+export type ToolSettings = Pick<Settings, "testCommand" | "reports" | "timeout">;
 
 /** Masked here, while the texts are whole: a later cut could leave half a secret. */
 async function locateAll(

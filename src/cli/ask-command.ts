@@ -7,7 +7,7 @@ import { ask } from "../review/ask.ts";
 import { plural } from "../support/text.ts";
 import { shapingFlags } from "./local-review.ts";
 import type { Run } from "./run.ts";
-import type { LastReview } from "./state.ts";
+import type { LastReview } from "./state-schema.ts";
 import { penFor, print, printJson } from "./terminal.ts";
 import { findWorkspace, requestFor, type Workspace } from "./workspace.ts";
 

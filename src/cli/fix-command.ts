@@ -12,7 +12,8 @@ import { fixView } from "./fix-view.ts";
 import { reviewLocally, shapingFlags } from "./local-review.ts";
 import { reportView } from "./report-view.ts";
 import type { Run } from "./run.ts";
-import type { LastReview, State } from "./state.ts";
+import type { State } from "./state.ts";
+import type { LastReview } from "./state-schema.ts";
 import { penFor } from "./terminal.ts";
 import { findWorkspace, namedPaths, requestFor, type Workspace, withLocalScope } from "./workspace.ts";
 

@@ -1,44 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import * as z from "zod";
 import type { Repository } from "../change/repository.ts";
-import { reportSchema } from "../report/report.ts";
-import { type Memory, parseMemory } from "../review/memory.ts";
+import type { Memory } from "../review/memory.ts";
 import { digest } from "../support/text.ts";
+import type { LastReview, ReviewedTree } from "./state-schema.ts";
 
 const VERSION = "1";
 const KEPT = { memory: 40, tree: 10, last: 1, undo: 20 };
 type Shelf = keyof typeof KEPT;
-
-const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
-const objects = z.record(z.string().regex(/^[0-9a-f]{2}\/[0-9a-f]+$/), z.string());
-const treeSchema = z.object({ tree: objectId, objects, memory: z.custom<Memory>(parseMemory) });
-const lastSchema = z.object({
-  report: reportSchema,
-  /** The flags that shaped the review, of those that a repository's file may set. */
-  given: z.record(z.string(), z.unknown()),
-  pull: z.object({ repo: z.string(), number: z.number() }).optional(),
-  local: z
-    .object({
-      selection: z.object({
-        kind: z.enum(["change", "audit"]),
-        paths: z.array(z.string()),
-        base: z.string().optional(),
-        head: z.string().optional(),
-        staged: z.boolean().optional(),
-        pinnedBase: objectId.optional(),
-      }),
-      branch: z.string().optional(),
-      base: objectId,
-      head: objectId,
-      objects,
-    })
-    .optional(),
-});
-
-export type ReviewedTree = z.infer<typeof treeSchema>;
-export type LastReview = z.infer<typeof lastSchema>;
 
 /** A memory belongs to one scope, and fits any scope that turns out to be the same pair of trees. */
 export interface MemoryName {
@@ -63,7 +33,8 @@ export class State {
     const names = await this.#newestFirst("memory");
     const name =
       names.find((one) => one.endsWith(`-${nameOf(change)}`)) ?? names.find((one) => one.startsWith(nameOf(scope)));
-    return name ? parseMemory(await this.#read("memory", name)) : undefined;
+    if (!name) return undefined;
+    return (await import("../review/memory-schema.ts")).parseMemory(await this.#read("memory", name));
   }
 
   saveMemory({ scope, change }: MemoryName, memory: Memory): Promise<void> {
@@ -72,7 +43,7 @@ export class State {
   }
 
   async reviewedTree(line: unknown[]): Promise<ReviewedTree | undefined> {
-    return treeSchema.safeParse(await this.#read("tree", nameOf(line))).data;
+    return (await import("./state-schema.ts")).treeSchema.safeParse(await this.#read("tree", nameOf(line))).data;
   }
 
   saveReviewedTree(line: unknown[], tree: ReviewedTree): Promise<void> {
@@ -80,7 +51,7 @@ export class State {
   }
 
   async lastReview(): Promise<LastReview | undefined> {
-    return lastSchema.safeParse(await this.#read("last", "review")).data;
+    return (await import("./state-schema.ts")).lastSchema.safeParse(await this.#read("last", "review")).data;
   }
 
   saveLastReview(last: LastReview): Promise<void> {

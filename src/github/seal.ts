@@ -1,6 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from "node:crypto";
 import * as z from "zod";
-import { openFindings, type Report, reportSchema } from "../report/report.ts";
+import { openFindings, type Report } from "../report/report.ts";
+import { reportSchema } from "../report/schema.ts";
 import { withFault } from "../report/verdict.ts";
 import type { Memory } from "../review/memory.ts";
 import { isSecurity, withholdFromMemory, withholdFromReport } from "./withhold.ts";

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type * as z from "zod";
-import { type Report, reportSchema } from "../report/report.ts";
+import type { Report } from "../report/report.ts";
+import { reportSchema } from "../report/schema.ts";
 import type { Memory } from "../review/memory.ts";
 import { packMemory, unpackMemory } from "../review/pack.ts";
 import { truncate } from "../support/text.ts";

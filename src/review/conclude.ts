@@ -29,8 +29,8 @@ export function distinctProblems(problems: Problem[]): Problem[] {
   return [...new Map(problems.map((problem) => [problem.message, problem])).values()];
 }
 
-function problemsOf({ request: { signal }, passes, problem }: Results, evidence: Gathered): Problem[] {
-  const testsWereStopped = signal.aborted && evidence.isPartial;
+function problemsOf({ request: { signal }, passes, problem }: Results, evidence?: Gathered): Problem[] {
+  const testsWereStopped = signal.aborted && evidence?.isPartial;
   return distinctProblems([
     ...(problem ? [problem] : []),
     ...(passes ? [...passes.partitions, passes.again].flatMap(({ problems }) => problems) : []),
@@ -56,7 +56,7 @@ function summaryOf({ request, change, recalled, passes, problem }: Results): str
 }
 
 /** Turns all that a run learnt into its Report and the next run's memory. */
-export async function conclude(results: Results, evidence: Gathered): Promise<ReviewResult> {
+export async function conclude(results: Results, evidence?: Gathered): Promise<ReviewResult> {
   const { request, change, recalled, checks, passes, problem, session } = results;
   const { scope, settings, secrets, memory: previous = emptyMemory() } = request;
   const partitions = passes?.partitions ?? [];
@@ -64,11 +64,10 @@ export async function conclude(results: Results, evidence: Gathered): Promise<Re
   const files = fileOutcomes(change, recalled, partitions, outcomeWithoutPartition(results));
   const summary = summaryOf(results);
 
-  const usesTools = settings.testCommand !== undefined || settings.reports.length > 0;
-  const toolsAreSilent = usesTools ? evidence.isPartial : previous.head === scope.head;
+  const toolsAreSilent = evidence ? evidence.isPartial : previous.head === scope.head;
   const checked = reconcileChecks(
     previous.findings,
-    [...checks.findings, ...evidence.findings],
+    [...checks.findings, ...(evidence?.findings ?? [])],
     settings.minSeverity,
     toolsAreSilent,
   );
@@ -96,7 +95,7 @@ export async function conclude(results: Results, evidence: Gathered): Promise<Re
     files,
     ...(session && { usage: session.usage() }),
     problems,
-    notes: [...skippedNewFilesNote(change), ...checks.notes, ...evidence.notes],
+    notes: [...skippedNewFilesNote(change), ...checks.notes, ...(evidence?.notes ?? [])],
     kind: scope.kind,
     base: scope.base,
     head: scope.head,

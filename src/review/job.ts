@@ -16,7 +16,7 @@ export interface Material {
   /** Findings of earlier runs and of the checks, which the model must not repeat. */
   known: Candidate[];
   /** What tests and linters said. They run while the briefing is made. */
-  evidence?: Promise<Evidence>;
+  evidence?: Promise<Evidence | undefined>;
 }
 
 /** What all the passes of one review share. */

@@ -1,20 +1,15 @@
 import { readFile } from "node:fs/promises";
 import * as z from "zod";
 import type { Settings } from "../config/settings.ts";
-import {
-  type FileOutcome,
-  openFindings,
-  type Problem,
-  type Report,
-  reportSchema,
-  type Usage,
-} from "../report/report.ts";
+import { type FileOutcome, openFindings, type Problem, type Report, type Usage } from "../report/report.ts";
+import { reportSchema } from "../report/schema.ts";
 import { verdictOf } from "../report/verdict.ts";
 import { messageOf } from "../support/errors.ts";
 import { decode } from "../support/text.ts";
 import { distinctProblems } from "./conclude.ts";
 import { IN_ANOTHER_SHARD } from "./coverage.ts";
-import { emptyMemory, type Memory, parseMemory, type Remembered } from "./memory.ts";
+import { emptyMemory, type Memory, type Remembered } from "./memory.ts";
+import { parseMemory } from "./memory-schema.ts";
 import type { ReviewResult } from "./request.ts";
 import { restate } from "./restate.ts";
 import { wasRaised, withoutDuplicates } from "./select.ts";

@@ -2,7 +2,8 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { severityRank } from "../report/report.ts";
 import { truncate } from "../support/text.ts";
 import { folderHash, patchPart } from "./fingerprint.ts";
-import { type Memory, parseMemory } from "./memory.ts";
+import type { Memory } from "./memory.ts";
+import { parseMemory } from "./memory-schema.ts";
 import { foldersOf } from "./recall.ts";
 
 const MOST_UNPACKED_BYTES = 32 * 1024 * 1024;

@@ -1,6 +1,5 @@
 import { loadChange } from "../change/change.ts";
-import { runChecks } from "../checks/checks.ts";
-import { gatherEvidence } from "../checks/evidence.ts";
+import { runChecks, runTools } from "../checks/checks.ts";
 import { maskKeys, modelAccess, problemOf } from "./access.ts";
 import { conclude, type Results } from "./conclude.ts";
 import { emptyMemory } from "./memory.ts";
@@ -20,7 +19,7 @@ export async function review(request: ReviewRequest): Promise<ReviewResult> {
 
   // What needs no model. The tests run on beside the briefing.
   const checks = await runChecks(change);
-  const evidence = gatherEvidence(change, settings, signal);
+  const evidence = runTools(change, settings, signal);
 
   // What earlier runs leave to do.
   const recalled = recall(change, memory, reviewer?.key ?? memory.key, settings.fullReview && !!reviewer);
