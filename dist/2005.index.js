@@ -1,1 +1,1 @@
-export const id=2005;export const ids=[2005];export const modules={72005:module=>{module.exports=eval("require")("ai-sdk-provider-codex-cli")}};
+export const id=2005;export const ids=[2005];export const modules={72005:(module=>{module.exports=eval("require")("ai-sdk-provider-codex-cli")})};

@@ -1,1 +1,1 @@
-export const id=5425;export const ids=[5425];export const modules={85425:module=>{module.exports=eval("require")("ai-sdk-provider-claude-code")}};
+export const id=5425;export const ids=[5425];export const modules={85425:(module=>{module.exports=eval("require")("ai-sdk-provider-claude-code")})};

@@ -1,1 +1,1 @@
-export const id=8547;export const ids=[8547];export const modules={28547:module=>{module.exports=eval("require")("livekit-client")}};
+export const id=8547;export const ids=[8547];export const modules={28547:(module=>{module.exports=eval("require")("livekit-client")})};

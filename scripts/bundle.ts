@@ -21,7 +21,10 @@ async function minified(source: string): Promise<string> {
   // V8 compiles a module up front, and so into Node's compile cache, only if it stands in parentheses. A call keeps them.
   const marked = source.replace(/^(\/\*\*\*\/ \d+:\n\/\*\*\*\/ )\(/gm, "$1__eager__(");
   const format = { asciiOnly: true, comments: false } as const;
-  return (await minify(marked, { module: true, compress: false, mangle: true, format })).code.replaceAll("__eager__", "");
+  return (await minify(marked, { module: true, compress: false, mangle: true, format })).code.replaceAll(
+    "__eager__",
+    "",
+  );
 }
 
 // ncc's import() loses the named exports of a built-in that is a function, such as "module", which tree-sitter loads.
