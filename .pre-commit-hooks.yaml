@@ -1,4 +1,4 @@
-# The bundle is committed, so the hooks install nothing. They need Node 22 or later on the PATH.
+# The bundle is committed, so the hooks install nothing. They need Node 26 or later on the PATH.
 - id: cline-review-hygiene
   name: cline-review (checks without a model)
   description: Stops a commit that holds a secret, a conflict marker or another blocker. Needs no key.

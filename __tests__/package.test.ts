@@ -77,9 +77,9 @@ test("the bundle loads its grammars", async () => {
 });
 
 test("an old Node gets one line", async () => {
-  const pretend = 'data:text/javascript,Object.defineProperty(process.versions,"node",{value:"20.1.0"})';
+  const pretend = 'data:text/javascript,Object.defineProperty(process.versions,"node",{value:"24.1.0"})';
   const { code, stderr } = await runNode(["--import", pretend, join(tracked.dir, "dist", "cli.js")]);
-  expect([code, stderr]).toEqual([2, expect.stringMatching(/^cline-review needs Node 22 or later.*\n$/)]);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/^cline-review needs Node 26 or later.*\n$/)]);
 });
 
 test("the README shows the example workflow, and every link in the docs leads somewhere", () => {

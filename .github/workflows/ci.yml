@@ -13,7 +13,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-node@v6
         with:
-          node-version: 24
+          node-version: 26
       - run: bash .ci/run
 
   other-systems:
@@ -32,6 +32,6 @@ jobs:
           dry-run: true
       - uses: actions/setup-node@v6
         with:
-          node-version: 24
+          node-version: 26
       - run: npm ci
       - run: npm test

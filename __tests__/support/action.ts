@@ -53,7 +53,7 @@ export async function runAction(hub, event, options = {}) {
   const given = { provider, model: REVIEW_MODEL, "base-url": REVIEW_BASE_URL, "api-key": REVIEW_API_KEY };
   const all = { ...(!event.fork && given), "github-token": token, ...inputs };
   const start = performance.now();
-  const child = spawn(process.execPath, [entry], {
+  const child = spawn(process.env.ACTION_NODE ?? process.execPath, [entry], {
     cwd: workspace,
     stdio: ["ignore", "pipe", "pipe"],
     env: {

@@ -55,7 +55,7 @@ function parseFile(summary: string, oldPath: string, path: string): FileDiff {
 /** Patches are found by their pair of blob ids, so no quoted path ever has to be parsed. */
 function parsePatches(output: Buffer, from: number): Map<string, Hunk[]> {
   const patches = new Map<string, Hunk[]>();
-  for (let start = from; start < output.length; ) {
+  for (let start = from; start < output.length;) {
     const end = output.indexOf("\ndiff --git ", start) + 1 || output.length;
     const patch = output.toString("utf8", start, end);
     const [, oldId, newId] = /\nindex (\w+)\.\.(\w+)/.exec(patch) ?? [];
