@@ -1,10 +1,8 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { connect } from "node:net";
 import { expect, test } from "@jest/globals";
 import { visible } from "./support/action.ts";
 import { FAULTS, JOB_LOGIN, REVIEW_PERMISSIONS } from "./support/fake-github.ts";
 import { findFlaws, flaw, placesOf, source, startWorld } from "./support/fake-github-fixture.ts";
+import { startProxy } from "./support/proxy.ts";
 
 const CREATE = "pulls/create-review";
 const posts = ({ writes }) => writes.filter((write) => write === CREATE).length;
@@ -174,16 +172,9 @@ test("a GitHub that never answers ends at the timeout, with a summary", async ()
 
 test("the runner's proxy carries the calls to GitHub", async () => {
   const { hub, run, pull } = await withTwoFlaws({ inputs: { "hygiene-only": true } });
-  const { host, port } = new URL(hub.url);
-  const targets = [];
-  const proxy = createServer().on("connect", (request, socket) => {
-    if (targets.push(request.url) && request.url !== host) return socket.destroy();
-    const upstream = connect(Number(port), "127.0.0.1", () => socket.write("HTTP/1.1 200 OK\r\n\r\n"));
-    for (const end of [socket, upstream]) end.on("error", () => end.destroy());
-    socket.pipe(upstream).pipe(socket);
-  });
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  const env = { http_proxy: `http://127.0.0.1:${proxy.address().port}` };
+  const proxy = await startProxy(hub.url);
+  const { host, targets } = proxy;
+  const env = { http_proxy: proxy.url };
   // A whole clone needs no fetch, so only the API's calls can reach the proxy.
   const step = await run(pull.event(), { env, checkout: { depth: 0 } }).finally(() => proxy.close());
   expect([step.code, pull.reviews.length, [...new Set(targets)]]).toEqual([0, 1, [host]]);

@@ -138,6 +138,21 @@ describe("output", () => {
     expect(stdout).toMatch(/Partition 1: .*tokens.*\n +src\/a\.js[\s\S]*yarn\.lock \(lock file\)[\s\S]*Estimate/);
     expect(contentsOf(repo.dir)).toEqual(before);
   });
+
+  test.each([
+    [[], 0, /add --provider for the cost/],
+    [["--provider", "anthropic"], 0, /about \$0\.\d\d/],
+    [["--provider", "ollama"], 2, /needs "model"/],
+  ])("--plan %j gives the cost, or says what is missing", async (args, code, said) => {
+    const run = await runCli(["--plan", ...args], { cwd: smallChange().dir });
+    expect([run.code, run.stdout + run.stderr]).toEqual([code, expect.stringMatching(said)]);
+  });
+});
+
+test("a cap too low for one call does not advise running again", async () => {
+  const { env } = await startModel();
+  const { report } = await reviewJson(["--price", "1000,1000", "--max-cost", "0.01"], { cwd: smallChange().dir, env });
+  expect(report.problems).toMatchObject([{ kind: "cost", message: expect.stringMatching(/too low for one call/) }]);
 });
 
 test("merge joins shards, and a missing one makes the result incomplete", async () => {

@@ -93,6 +93,24 @@ test("--since-last-review starts from the last complete review, even of work tha
   });
 });
 
+test("a staged review holds no finding of other code, whether carried over or committed since", async () => {
+  const repo = createChange({ "a.js": "a();\n" }, {});
+  repo.write({ "a.js": "bug();\n" });
+  repo.git("add", "-A");
+  const { review } = await setUp(repo);
+  const nothing = { findings: [], fixed: [] };
+  expect((await review("--staged")).findings).toHaveLength(1);
+  repo.commit();
+  await review();
+  expect((await review("--since-last-review")).findings).toHaveLength(1);
+
+  expect(await review("--staged")).toMatchObject({ ...nothing, verdict: "skipped" });
+  repo.write({ "b.js": "b();\n" });
+  repo.git("add", "-A");
+  expect(await review("--staged")).toMatchObject({ ...nothing, verdict: "clean" });
+  expect((await review()).findings).toHaveLength(1);
+});
+
 test("two runs at once leave sound state, and damaged state means a full review", async () => {
   const repo = createChange({ "a.js": "a();\n" }, { "a.js": "bug();\n" });
   const { review } = await setUp(repo);

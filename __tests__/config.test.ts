@@ -23,6 +23,12 @@ test.each(Object.entries(generatedFiles()))("%s follows the schema (npm run gene
   expect(readFileSync(join(projectRoot, path), "utf8")).toBe(text);
 });
 
+test("a config in the wrong place is not passed over", async () => {
+  await expect(readConfigFile(folderWith({ ".cline-review.yml": "fail-on: blocker\n" }))).rejects.toThrow(
+    "Move it to .cline-review/config.yml",
+  );
+});
+
 test("a flag wins over the environment and the file, and an empty input is no input", () => {
   const settings = resolveSettings(
     { model: "flag", failOn: "", maxComments: "0" },

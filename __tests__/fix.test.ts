@@ -267,6 +267,20 @@ describe("what is fixed", () => {
     }
   });
 
+  test("the branch's findings, after a commit hook found nothing in other files", async () => {
+    const repo = buggyRepo();
+    const model = await bugHunter(repo);
+    const options = { cwd: repo.dir, env: model.env };
+    await runCli([], options);
+    repo.write({ "notes.txt": "hello\n" });
+    repo.git("add", "-A");
+    model.script.finder = () => [submit()];
+    await runCli(["--staged"], options);
+    repo.commit();
+    await runCli(["fix"], options);
+    expect(read(repo, "a.js")).toBe("fine();\n");
+  });
+
   test("a folder that is no repository, with the undo patch elsewhere", async () => {
     const folder = repoAt(tempDir());
     folder.write({ "a.js": "bug1();\n" });

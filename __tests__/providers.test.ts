@@ -1,12 +1,10 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { connect } from "node:net";
 import { describe, expect, test } from "@jest/globals";
 import { Ajv } from "ajv";
 import { openGateway } from "../src/agent/gateway.ts";
 import { MissingKeyError, resolveProvider } from "../src/agent/provider.ts";
 import { resolveSettings } from "../src/config/resolve.ts";
 import { call, MODEL_KEY, record, startModel, submit } from "./support/model-server.ts";
+import { startProxy } from "./support/proxy.ts";
 import { createChange, numberedFile } from "./support/repo.ts";
 import { projectRoot, reviewJson, runNode } from "./support/run.ts";
 import { startWire, USED, WIRES } from "./support/wires.ts";
@@ -134,16 +132,9 @@ test.concurrent.each(SETUPS)("a review runs on $name", async (setup) => {
 
 test("the proxy variables carry the model's calls, and NO_PROXY exempts a host", async () => {
   const model = await startModel();
-  const { host, port } = new URL(model.url);
-  const targets = [];
-  const proxy = createServer().on("connect", (request, socket) => {
-    if (targets.push(request.url) && request.url !== host) return socket.destroy();
-    const upstream = connect(Number(port), "127.0.0.1", () => socket.write("HTTP/1.1 200 OK\r\n\r\n"));
-    for (const end of [socket, upstream]) end.on("error", () => end.destroy());
-    socket.pipe(upstream).pipe(socket);
-  });
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  const env = { ...model.env, HTTP_PROXY: `http://127.0.0.1:${proxy.address().port}` };
+  const proxy = await startProxy(model.url);
+  const { host, targets } = proxy;
+  const env = { ...model.env, HTTP_PROXY: proxy.url };
   try {
     expect([(await reviewWith(env)).report.verdict, targets.splice(0)]).toEqual(["clean", [host]]);
     expect([(await reviewWith({ ...env, NO_PROXY: "127.0.0.1" })).report.verdict, targets]).toEqual(["clean", []]);

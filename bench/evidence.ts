@@ -59,7 +59,7 @@ const program = new Command("node bench/evidence.ts")
   )
   .requiredOption("--manifest <file>", "the cases, one JSON object a line, with their `evidence` ranges")
   .requiredOption("--repos <dir>", "the folder that holds each case's repo")
-  .option("--overhead <tokens>", "what the system prompt and tool list add to each request", positive, 1900)
+  .option("--overhead <tokens>", "what the system prompt and tool list add to each request", positive, 1300)
   .option("--each", "also show each case");
 
 await runScript(async () => {

@@ -67,8 +67,9 @@ export function explainStop(stop: Stop, run: Run): Problem {
     return { kind: "fault", message: messageOf(run.signal.reason) + waiting };
   }
   if (hitCap) {
-    const message = `The cost cap of ${run.budget.description} ended the run. Run again to go on, or raise "max-cost".`;
-    return { kind: "cost", message };
+    const outcome =
+      run.budget.usage().calls > 0 ? "ended the run. Run again to go on, or raise" : "is too low for one call. Raise";
+    return { kind: "cost", message: `The cost cap of ${run.budget.description} ${outcome} "max-cost".` };
   }
   return { kind: "fault", message: `${PASS_TITLES[stop.pass]} did not finish: ${causeOf(stop, run)}` };
 }

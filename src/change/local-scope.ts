@@ -15,6 +15,8 @@ export interface Selection {
   /** The trees of an earlier review, used as they are. */
   pinnedBase?: string;
   pinnedHead?: string;
+  /** The base is the tree of an earlier review, whose open findings still count. */
+  followsOn?: boolean;
 }
 
 export interface Place {

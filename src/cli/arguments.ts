@@ -33,7 +33,8 @@ export interface Invocation {
 
 const EPILOGUE = `
 The key comes from REVIEW_API_KEY or the provider's usual variable, such as ANTHROPIC_API_KEY.
-Exit codes: 0 reviewed, 1 --fail-on is met, 2 the review did not finish.`;
+Exit codes: 0 reviewed, 1 --fail-on is met, 2 bad usage or a fault.
+A review that the cost cap ends is incomplete: 2 with --fail-on, else 0.`;
 
 function wholeNumber(value: string): number {
   if (!/^#?[1-9]\d{0,9}$/.test(value.trim())) throw new InvalidArgumentError("It must be a whole number above 0.");

@@ -5,6 +5,7 @@ import { isUnder, type LocalScope, type Selection } from "../change/local-scope.
 import { gitIn } from "../change/repository.ts";
 import { type FixRequest, fixFindings } from "../fix/loop.ts";
 import { applyCommand } from "../fix/patch.ts";
+import { openFindings } from "../report/report.ts";
 import type { Memory } from "../review/memory.ts";
 import { openSession } from "../review/session.ts";
 import { deliver } from "./deliver.ts";
@@ -28,6 +29,8 @@ async function reviewToFollow(
   const last = await state?.lastReview();
   if (!repository || !last?.local || run.flags.base) return undefined;
   const { selection, branch } = last.local;
+  // A commit hook that found nothing says nothing about the rest of the branch.
+  if (selection.staged && openFindings(last.report).length === 0) return undefined;
   const current = await gitIn(repository).text(["branch", "--show-current"]);
   const isSameKind = !run.flags.audit || selection.kind === "audit";
   const isSameBranch = !branch || !current || branch === current;

@@ -5,7 +5,7 @@ import type { Pen } from "./terminal.ts";
 
 const ENDINGS: Record<StopReason, string> = {
   "nothing-left": "No judged blocker or warning is left to fix.",
-  applied: 'The edits have not been reviewed. Run "cline-review", or use "fix --recursive".',
+  applied: "The edits have not been reviewed. Review again, or add --recursive next time.",
   "no-progress": "Stopped: the last pass made no progress.",
   "max-passes": "Stopped at --max-passes, with findings still open.",
   "rolled-back": "Stopped: the last pass was rolled back.",

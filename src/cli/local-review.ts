@@ -1,7 +1,7 @@
 import type { LocalScope, Selection } from "../change/local-scope.ts";
 import type { RawSettings } from "../config/resolve.ts";
 import { settingEntries } from "../config/settings.ts";
-import { openFindings } from "../report/report.ts";
+import { type Finding, openFindings } from "../report/report.ts";
 import type { Memory } from "../review/memory.ts";
 import type { ReviewRequest, ReviewResult } from "../review/request.ts";
 import { review } from "../review/review.ts";
@@ -43,7 +43,7 @@ export async function sinceLastReview(job: LocalJob): Promise<LocalJob> {
   }
   return {
     ...job,
-    selection: { ...selection, pinnedBase: last.tree },
+    selection: { ...selection, pinnedBase: last.tree, followsOn: true },
     scope: { ...scope, base: last.tree },
     earlier: last.memory,
   };
@@ -66,13 +66,24 @@ export async function memoryNameOf(job: LocalJob): Promise<MemoryName> {
   const share = [scope.kind, scope.paths, run.settings.shard, run.given.include, run.given.exclude];
   return {
     scope: [...share, lineOf(job), selection.base, Boolean(selection.staged), selection.pinnedBase],
-    change: [...share, trees],
+    // Findings carried over from an earlier review are not about this pair of trees.
+    change: [...share, trees, selection.followsOn && lineOf(job)],
   };
 }
 
 /** Locally a fixed finding has no thread to keep closed: it is told once, and forgotten. */
 function withoutFixed(memory: Memory): Memory {
   return { ...memory, findings: memory.findings.filter(({ status }) => status !== "fixed") };
+}
+
+/** A finding also leaves the change when its code is committed or pushed, which is no fix. */
+async function trulyFixed({ change, report }: ReviewResult): Promise<Finding[]> {
+  const stands = async ({ path, side, quote }: Finding): Promise<boolean> =>
+    side === "RIGHT" &&
+    !change?.files.some((file) => file.path === path) &&
+    Boolean((await change?.sources.lines(path))?.join("\n").includes(quote));
+  const standing = await Promise.all(report.fixed.map(stands));
+  return report.fixed.filter((_, index) => !standing[index]);
 }
 
 async function record(job: LocalJob, state: State, { report, memory }: ReviewResult): Promise<void> {
@@ -98,7 +109,7 @@ export async function reviewLocally(job: LocalJob, request: ReviewRequest): Prom
 
   const hasFindings = openFindings(result.report).length > 0;
   const isEmpty = result.change?.files.length === 0;
-  const report = { ...result.report, notes: [...result.report.notes, ...job.notes] };
+  const report = { ...result.report, fixed: await trulyFixed(result), notes: [...result.report.notes, ...job.notes] };
   if (isEmpty) report.summary = nothingToReview(job);
   // With nothing to review, not even a missing key is a fault.
   if (isEmpty && !hasFindings) Object.assign(report, { verdict: "skipped", problems: [] });

@@ -19,6 +19,7 @@ export const lastSchema = z.object({
         head: z.string().optional(),
         staged: z.boolean().optional(),
         pinnedBase: objectId.optional(),
+        followsOn: z.boolean().optional(),
       }),
       branch: z.string().optional(),
       base: objectId,

@@ -38,7 +38,11 @@ function unknownKey(key: string, value: unknown): Error {
 export async function readConfigFile(files: RuleFiles): Promise<RawSettings> {
   const paths = (await files.list(".cline-review")).filter((path) => /\/config\.ya?ml$/i.test(path));
   const [path] = paths;
-  if (!path) return {};
+  if (!path) {
+    const misplaced = (await files.list("")).find((name) => /^\.cline-review\.ya?ml$/i.test(name));
+    if (misplaced) throw new Error(`${misplaced} is not read. Move it to ${CONFIG_PATH}.`);
+    return {};
+  }
   if (paths.length > 1) throw new Error(`Both ${paths.join(" and ")} exist. Keep only ${CONFIG_PATH}.`);
 
   const settings: RawSettings = {};

@@ -1,5 +1,6 @@
+import { MissingKeyError, resolveProvider } from "../agent/provider.ts";
 import { loadChange } from "../change/change.ts";
-import { DEFAULT_MAX_COST } from "../config/settings.ts";
+import { DEFAULT_MAX_COST, type Settings } from "../config/settings.ts";
 import { Codebase } from "../context/codebase.ts";
 import type { FileOutcome } from "../report/report.ts";
 import { estimateTokens } from "../support/text.ts";
@@ -25,13 +26,23 @@ export interface Preview {
 
 const CALLS_PER_PARTITION = 3;
 
+/** Any other fault in the set-up fails the plan, as it would the review. */
+function lacksKey(settings: Settings): boolean {
+  try {
+    if (!settings.hygieneOnly) resolveProvider(settings);
+    return false;
+  } catch (error) {
+    if (error instanceof MissingKeyError) return true;
+    throw error;
+  }
+}
+
 /** What a review would send and cost. It calls no model, runs no tests and needs no key. */
 export async function previewPlan(given: ReviewRequest): Promise<Preview> {
   const { scope, settings, secrets, signal, memory = emptyMemory() } = given;
   maskKeys(given);
   // A stand-in for a missing key, since the prices do not depend on it.
-  const hasKey = (await modelAccess(given)).reviewer !== undefined;
-  const request = hasKey ? given : { ...given, settings: { ...settings, apiKey: settings.apiKey ?? "none" } };
+  const request = lacksKey(settings) ? { ...given, settings: { ...settings, apiKey: "none" } } : given;
   const { reviewer } = await modelAccess(request);
   const [change, session] = await Promise.all([
     loadChange(scope, settings, secrets, signal),
