@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parseHunks } from "../src/change/hunks.ts";
 import { inlineComments } from "../src/github/anchors.ts";
 import { parseCommand, saysIntended } from "../src/github/commands.ts";
@@ -11,7 +11,7 @@ import { changedFiles } from "./support/fake-github-git.ts";
 import { checkAnchor } from "./support/fake-github-rules.ts";
 import { createRepo, numberedFile } from "./support/repo.ts";
 
-test("every anchor that is sent lies in a hunk, and one click only ever replaces the finding's own lines", () => {
+test("every anchor that is sent lies in a hunk, and one click only ever replaces the finding's own lines", async () => {
   const repo = createRepo({ "f.js": numberedFile(60) });
   const base = repo.git("rev-parse", "HEAD");
   const edit = fc.tuple(fc.nat(59), fc.nat(4), fc.nat(4));
@@ -49,7 +49,7 @@ test("every anchor that is sent lies in a hunk, and one click only ever replaces
       }
     },
   );
-  fc.assert(property, { seed: 4, numRuns: 40 });
+  await fc.assert(property, { seed: 4, numRuns: 40 });
   expect(sent).toBeGreaterThan(100);
 });
 

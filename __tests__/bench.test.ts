@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { readCall } from "../bench/calls.ts";
 import { ownTime, sequentialCalls, uncachedTokens } from "../bench/measure.ts";
 import { listen, startProxy } from "../bench/proxy.ts";
@@ -18,19 +18,19 @@ describe("measuring", () => {
     { maxLength: 8 },
   );
 
-  test("sequential calls are the longest chain that an exhaustive search finds", () => {
+  test("sequential calls are the longest chain that an exhaustive search finds", async () => {
     const longest = (calls, from) =>
       Math.max(0, ...calls.filter(({ start }) => start >= from).map(({ end }) => 1 + longest(calls, end)));
-    fc.assert(
+    await fc.assert(
       fc.property(spans, (calls) => sequentialCalls(calls) === longest(calls, 0)),
       { seed: 1 },
     );
   });
 
-  test("own time is every moment with no call in flight", () => {
+  test("own time is every moment with no call in flight", async () => {
     const moments = [...Array(50).keys()];
     const idle = (calls) => moments.filter((at) => !calls.some(({ start, end }) => start <= at && at < end)).length;
-    fc.assert(
+    await fc.assert(
       fc.property(spans, (calls) => ownTime({ start: 0, end: 50 }, calls) === idle(calls)),
       { seed: 1 },
     );

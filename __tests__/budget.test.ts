@@ -1,6 +1,6 @@
 import { setImmediate as idle } from "node:timers/promises";
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Budget } from "../src/agent/budget.ts";
 import { filesIn, keepAll, record, startModel, submit } from "./support/model-server.ts";
 import { createChange } from "./support/repo.ts";
@@ -33,8 +33,8 @@ const jobs = fc.array(fc.record({ estimate: share, calls: fc.array(calls, { maxL
 
 test("the cap holds for any order of replies, with the judge's share kept back and no deadlock", async () => {
   const seen = { waited: 0, lowered: 0, refused: 0 };
-  const order = fc.infiniteStream(fc.nat());
-  const property = fc.asyncProperty(
+  const order = fc.iterator(fc.nat());
+  const property = fc.property(
     prices,
     fc.integer({ min: 1, max: 300 }),
     fc.integer({ min: 1, max: 3 }),

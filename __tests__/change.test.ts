@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { diffTrees, MAX_FILES } from "../src/change/diff.ts";
 import { addedLines, diffLines, removedLines } from "../src/change/hunks.ts";
 import { changeOf, scopeOf } from "./support/change.ts";
@@ -33,7 +33,7 @@ test("for random edits, every line number agrees with the files and the counts w
     return repo.commit(files);
   };
   await fc.assert(
-    fc.asyncProperty(tree, tree, async (before, after) => {
+    fc.property(tree, tree, async (before, after) => {
       const range = { dir: repo.dir, base: commit(before), head: commit(after) };
       const { files, sources, scope } = await changeOf(range);
       for (const { path, hunks } of files) {

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { brief } from "../src/context/briefing.ts";
 import { Codebase } from "../src/context/codebase.ts";
 import { excerpt } from "../src/context/excerpt.ts";
@@ -200,7 +200,10 @@ test("every printed number agrees with the file, no line comes twice, and no edi
       size: "max",
     },
   );
-  const samples = fc.sample(fc.tuple(version, fc.constantFrom("\n", "\r\n"), fc.nat(90)), { seed: 3, numRuns: 60 });
+  const samples = await fc.sample(fc.tuple(version, fc.constantFrom("\n", "\r\n"), fc.nat(90)), {
+    seed: 3,
+    numRuns: 60,
+  });
   const side = (rows, without) => [
     "start",
     ...rows.filter(([, where]) => where !== without).map(([text]) => text),

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { replaceOnce } from "../src/fix/replace.ts";
 import { MASK } from "../src/secrets/secrets.ts";
 
@@ -36,12 +36,12 @@ test.each([
   expect(() => replace(before, oldText, newText)).toThrow(reason);
 });
 
-test("whatever bytes surround it, only the replaced text changes", () => {
+test("whatever bytes surround it, only the replaced text changes", async () => {
   const bytes = fc
     .array(fc.constantFrom("a", " ", "\n", "\r\n", "\r", "\xE9", "\xE8", "\xC3\xA9", "\xEF\xBB\xBF"))
     .map((parts) => parts.join(""));
   const property = fc.property(bytes, bytes, (before, after) => {
     expect(replace(`${before}OLD${after}`, "OLD", "NEW")).toBe(`${before}NEW${after}`);
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { renderComment } from "../src/report/comment.ts";
 import { renderSummary } from "../src/report/markdown.ts";
@@ -31,16 +31,16 @@ function expectNothingLive(text) {
   return tokens;
 }
 
-test("prose yields only inert Markdown and swallows nothing after it", () => {
+test("prose yields only inert Markdown and swallows nothing after it", async () => {
   const property = fc.property(hostile, (text) => {
     const tokens = expectNothingLive(`${safeMarkdown(text)}\n\nEND`);
     expect(tokens.filter(({ type }) => !INERT.test(type))).toEqual([]);
     expect(tokens.at(-2)).toMatchObject({ type: "text", content: "END" });
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  await fc.assert(property, { seed: 1, numRuns: 2000 });
 });
 
-test("no field of a report can add a tag, a link or a heading, at any size limit", () => {
+test("no field of a report can add a tag, a link or a heading, at any size limit", async () => {
   const structure = (tokens) =>
     tokens.filter(({ type }) => /html|link|image|heading|table/.test(type)).map(({ type, content }) => type + content);
   const filled = ([title, path, message, fix, suggestion, other]) => {
@@ -64,7 +64,7 @@ test("no field of a report can add a tag, a link or a heading, at any size limit
     expectNothingLive(short);
     expect(Buffer.byteLength(short)).toBeLessThanOrEqual(maxBytes);
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 test("ordinary prose reads as it was written", () => {
@@ -80,7 +80,7 @@ test.each(["a`b", "`a`", " a ", "my file|*.js", "``"])("inline code keeps %j", (
   expect(tokensOf(`x ${inlineCode(text)}`)[2]).toMatchObject({ type: "code_inline", content: text });
 });
 
-test("plain text holds no escape, control character or runner command", () => {
+test("plain text holds no escape, control character or runner command", async () => {
   expect(
     plainText("\u001b[31mred\u001b]8;;https://a.example\u0007\u202e\0\r  ::add-mask::x ##[error]\tstd::move"),
   ).toBe("red\n  : :add-mask::x ## [error]\tstd::move");
@@ -89,7 +89,7 @@ test("plain text holds no escape, control character or runner command", () => {
     expect(plainText(text)).not.toMatch(RUNNER_COMMAND);
     expect(plainText(text).replace(/[\n\t]/g, "")).not.toMatch(/[\p{Cc}\u202e]/u);
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 test("a suggestion is one click only where that writes exactly what was meant", () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { fingerprintOf } from "../src/review/fingerprint.ts";
 import { emptyMemory } from "../src/review/memory.ts";
 import { packMemory, unpackMemory } from "../src/review/pack.ts";
@@ -43,10 +43,10 @@ const tree = (count) =>
     fileOf(`pkg${Math.floor(i / 500)}/dir${Math.floor(i / 10)}/${digest(`${i}`)}.js`),
   );
 
-test("state survives a round trip, and any damage reads as no state or the same state", () => {
+test("state survives a round trip, and any damage reads as no state or the same state", async () => {
   const text = fc.string({ unit: "grapheme" });
   const damage = fc.record({ at: fc.nat(), cut: fc.nat(20), insert: fc.string({ maxLength: 3 }) });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.tuple(text, text), { maxLength: 8 }), damage, (entries, { at, cut, insert }) => {
       const memory = memoryOf(
         entries.map(([path]) => fileOf(path)),
@@ -80,8 +80,8 @@ test("a half-done audit resumes exactly where it stopped", () => {
   expect(dueIn(files, unpackMemory(packMemory(memoryOf(files, 4505), 20_000)))).toHaveLength(9000 - 4505);
 });
 
-test("however small the budget, it fits, and neither a pending file nor a forgotten finding counts as reviewed", () => {
-  fc.assert(
+test("however small the budget, it fits, and neither a pending file nor a forgotten finding counts as reviewed", async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: 400, max: 8000 }), fc.nat(600), fc.nat(120), (budget, reviewed, count) => {
       const files = tree(600);
       const findings = files.slice(0, Math.min(count, reviewed)).map(({ path }) => findingAt(path, digest(path, 64)));

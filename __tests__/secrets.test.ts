@@ -2,7 +2,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "@jest/globals";
 import { lintSource } from "@secretlint/core";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { PRESET_RULES, presetMatches, UNUSED_RULES } from "../src/secrets/preset.ts";
 import { MASK, Secrets } from "../src/secrets/secrets.ts";
 import { githubToken, noise, PRESET_SAMPLES } from "./secrets-samples.ts";
@@ -99,7 +99,7 @@ test("masks overlapping values whole, and nothing inside a mask", () => {
   expect(secrets.maskAll({ list: [`${MASK} masked secret`], n: 1 })).toEqual({ list: [`${MASK} ${MASK}`], n: 1 });
 });
 
-test("no known value survives, lines are kept, and masking twice changes nothing", () => {
+test("no known value survives, lines are kept, and masking twice changes nothing", async () => {
   const value = fc.string({ unit: fc.constantFrom(..."01é"), minLength: 8, maxLength: 14 });
   const property = fc.property(fc.array(value), fc.array(fc.oneof(value, fc.constant("\n"))), (values, filler) => {
     const secrets = new Secrets();
@@ -110,7 +110,7 @@ test("no known value survives, lines are kept, and masking twice changes nothing
     expect(masked.split("\n")).toHaveLength(text.split("\n").length);
     expect(secrets.mask(masked)).toBe(masked);
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test("finds every token among thousands, and the one after a hostile line", async () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import pLimit from "p-limit";
 import { runAction, visible } from "./action.ts";
 import { FAULTS, startGitHub } from "./fake-github.ts";
@@ -197,7 +197,7 @@ async function soakPull(scenario, { entry, compileCache }, onRun) {
  * between them, and a last one without. The seed fixes the edits and faults, though not the order of parallel requests.
  */
 export async function soak({ count, seed, parallel, only, onRun, ...options }) {
-  const scenarios = fc.sample(pulls, { seed, numRuns: Math.ceil(count / RUNS_PER_PULL), unbiased: true });
+  const scenarios = await fc.sample(pulls, { seed, numRuns: Math.ceil(count / RUNS_PER_PULL), unbiased: true });
   await pLimit(parallel).map(scenarios, (scenario, index) =>
     only && only !== index + 1 ? undefined : soakPull(scenario, options, (run) => onRun({ pull: index + 1, ...run })),
   );
