@@ -142,6 +142,7 @@ describe("output", () => {
   test.each([
     [[], 0, /add --provider for the cost/],
     [["--provider", "anthropic"], 0, /about \$0\.\d\d/],
+    [["--hygiene-only"], 0, /0 calls.*no known price/],
     [["--provider", "ollama"], 2, /needs "model"/],
   ])("--plan %j gives the cost, or says what is missing", async (args, code, said) => {
     const run = await runCli(["--plan", ...args], { cwd: smallChange().dir });

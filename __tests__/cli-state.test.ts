@@ -4,7 +4,7 @@ import { expect, test } from "@jest/globals";
 import { State } from "../src/cli/state.ts";
 import { emptyMemory } from "../src/review/memory.ts";
 import { contentsOf } from "./support/folder.ts";
-import { call, filesIn, MODEL_KEY, record, startModel, submit } from "./support/model-server.ts";
+import { call, filesIn, judgeBy, MODEL_KEY, record, startModel, submit } from "./support/model-server.ts";
 import { createChange, createRepo, numberedFile, tempDir } from "./support/repo.ts";
 import { reviewJson, runCli } from "./support/run.ts";
 
@@ -109,6 +109,27 @@ test("a staged review holds no finding of other code, whether carried over or co
   repo.git("add", "-A");
   expect(await review("--staged")).toMatchObject({ ...nothing, verdict: "clean" });
   expect((await review()).findings).toHaveLength(1);
+});
+
+test("committed code is not called fixed, however long its quote", async () => {
+  const repo = createChange({ "a.js": "a();\n" }, {});
+  repo.write({ "a.js": `bug(); // ${"long ".repeat(300)}\n` });
+  repo.git("add", "-A");
+  const { review } = await setUp(repo);
+  expect((await review("--staged")).findings).toHaveLength(1);
+  repo.commit();
+  expect((await review("--staged")).fixed).toEqual([]);
+});
+
+test("--since-last-review tells of a fix that lies in another file", async () => {
+  const repo = createChange({ "a.js": "a();\n", "b.js": "broken();\n" }, { "a.js": "bug();\n" });
+  const { model, review } = await setUp(repo);
+  const evidence = [{ path: "b.js", start_line: 1, end_line: 1 }];
+  model.script.finder = () => [record({ path: "a.js", line: 1, quote: "bug();", evidence }), submit()];
+  await review();
+  repo.write({ "b.js": "mended();\n" });
+  Object.assign(model.script, { finder: () => [submit()], judge: judgeBy(() => false) });
+  expect(await review("--since-last-review")).toMatchObject({ findings: [], fixed: [{ path: "a.js" }] });
 });
 
 test("two runs at once leave sound state, and damaged state means a full review", async () => {

@@ -2,6 +2,7 @@ import type { LocalScope, Selection } from "../change/local-scope.ts";
 import type { RawSettings } from "../config/resolve.ts";
 import { settingEntries } from "../config/settings.ts";
 import { type Finding, openFindings } from "../report/report.ts";
+import { quoteOf } from "../review/ground.ts";
 import type { Memory } from "../review/memory.ts";
 import type { ReviewRequest, ReviewResult } from "../review/request.ts";
 import { review } from "../review/review.ts";
@@ -77,11 +78,13 @@ function withoutFixed(memory: Memory): Memory {
 }
 
 /** A finding also leaves the change when its code is committed or pushed, which is no fix. */
-async function trulyFixed({ change, report }: ReviewResult): Promise<Finding[]> {
-  const stands = async ({ path, side, quote }: Finding): Promise<boolean> =>
+async function trulyFixed({ selection }: LocalJob, { change, report }: ReviewResult): Promise<Finding[]> {
+  // A carried-over finding is outside the change from the start, and its fix may lie in another file.
+  if (!change || selection.followsOn) return report.fixed;
+  const stands = async ({ path, side, line, endLine, quote }: Finding): Promise<boolean> =>
     side === "RIGHT" &&
-    !change?.files.some((file) => file.path === path) &&
-    Boolean((await change?.sources.lines(path))?.join("\n").includes(quote));
+    !change.files.some((file) => file.path === path) &&
+    quoteOf((await change.sources.lines(path)) ?? [], line, endLine) === quote;
   const standing = await Promise.all(report.fixed.map(stands));
   return report.fixed.filter((_, index) => !standing[index]);
 }
@@ -109,7 +112,11 @@ export async function reviewLocally(job: LocalJob, request: ReviewRequest): Prom
 
   const hasFindings = openFindings(result.report).length > 0;
   const isEmpty = result.change?.files.length === 0;
-  const report = { ...result.report, fixed: await trulyFixed(result), notes: [...result.report.notes, ...job.notes] };
+  const report = {
+    ...result.report,
+    fixed: await trulyFixed(job, result),
+    notes: [...result.report.notes, ...job.notes],
+  };
   if (isEmpty) report.summary = nothingToReview(job);
   // With nothing to review, not even a missing key is a fault.
   if (isEmpty && !hasFindings) Object.assign(report, { verdict: "skipped", problems: [] });

@@ -12,7 +12,7 @@ function planView({ model, files, partitions, estimate, cap }: Preview): string 
     return listView(oneLine(`Partition ${index + 1}: ${facts.join(", ")}`), paths.map(oneLine));
   });
   const having = (status: string): string[] => fileRows(files.filter((file) => file.status === status));
-  const unpriced = model ? "no known price" : "add --provider for the cost";
+  const unpriced = model || estimate.calls === 0 ? "no known price" : "add --provider for the cost";
   const cost = estimate.cost === null ? unpriced : `about $${estimate.cost.toFixed(2)}`;
   const tokens = `${plural(estimate.inputTokens, "input token")}, ${plural(estimate.outputTokens, "output token")}`;
   return [
